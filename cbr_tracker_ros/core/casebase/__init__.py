@@ -1,0 +1,1 @@
+"""Cases, their retrieval, their maintenance and their store."""

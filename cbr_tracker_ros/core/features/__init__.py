@@ -1,0 +1,1 @@
+"""Image measurements that the trackers share."""

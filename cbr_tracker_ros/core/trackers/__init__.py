@@ -1,0 +1,1 @@
+"""One tracker per file, each assembled from the shared parts."""
