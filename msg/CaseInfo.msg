@@ -1,0 +1,7 @@
+# One case, without its picture.
+int64 id
+string kind  # "face" or "object"
+string person  # empty for a shipped case
+int64 cluster
+bool key  # its cluster's key case
+int64 utility  # how often it was retrieved
