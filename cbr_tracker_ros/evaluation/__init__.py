@@ -1,0 +1,1 @@
+"""Sequences with ground truth, metrics, the papers' experiments, and reports."""

@@ -1,0 +1,1 @@
+"""The papers' experiments. Each module has `run(data: Path) -> list[Section]`."""

@@ -1,0 +1,99 @@
+"""Ground-truth files, as data sets publish them and as spreadsheets and editors save them."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Boxes = NDArray[np.float64]
+
+_COLUMN_NAMES = (("x", "left"), ("y", "top"), ("w", "width"), ("h", "height"))
+_CORNER_NAMES = {"x2", "xmax", "right", "cx", "xc", "xcenter", "centerx"}
+_ABSENT_WORDS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
+_THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+
+
+def read_truth(path: Path) -> Boxes:
+    """(N, 4) boxes x, y, w, h, one for each frame; a row of NaN where the target is absent."""
+    try:
+        return parse_truth(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def parse_truth(text: str) -> Boxes:
+    """Lines of words above the first box are a title or a header; blank lines and comments are skipped."""
+    if "\0" in text:
+        raise ValueError("this is not UTF-8 text; save it as UTF-8")
+    header: list[str] = []
+    boxes: list[list[float]] = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        cells = _cells(line)
+        if not any(cells) or (cells[0].startswith("#") and cells[0] not in _ABSENT_WORDS and boxes):
+            continue
+        if not boxes and _is_heading(cells):
+            header = _cells(line.lstrip("# "))
+            continue
+        try:
+            boxes.append(_box([_number(cell) for cell in _box_cells(cells, header)]))
+        except ValueError as error:
+            raise ValueError(f"line {number}: {error}") from None
+    return np.array(boxes, np.float64).reshape(-1, 4)
+
+
+def _cells(line: str) -> list[str]:
+    """A comma separates cells, unless semicolons, tabs or spaces already make four: then it is a decimal mark."""
+    line = line.strip().lower().replace("\N{MINUS SIGN}", "-")
+    for separator in (r";", r"\t+", r"(?<!,)\s+(?![\s,])", r',(?=[^"]*(?:"[^"]*"[^"]*)*$)'):
+        cells = re.split(separator, line)
+        if len(cells) >= 4:
+            break
+    else:
+        cells = re.split(r"\s*[,;]\s*|\s+", line)
+    cells = [cell.strip().strip("\"'").strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _is_heading(cells: list[str]) -> bool:
+    first = next(filter(None, cells))
+    numbers = sum(bool(re.fullmatch(r"[-+.,\de]*\d", cell)) for cell in cells)
+    return first not in _ABSENT_WORDS and not re.match(r"[-+.]?\d", first) and numbers < 3
+
+
+def _box_cells(cells: list[str], header: list[str]) -> list[str]:
+    """The four cells of the box: by name where the header names them, otherwise by position."""
+    if all(cell in _ABSENT_WORDS for cell in cells):
+        return ["nan"] * 4
+    names = [re.sub(r"\(.*\)|[^a-z\d]", "", name) for name in header]
+    if corners := _CORNER_NAMES.intersection(names):
+        raise ValueError(f"the header has a column {min(corners)!r}; boxes must be x, y, w, h from the top-left corner")
+    columns = [names.index(name) for choices in _COLUMN_NAMES for name in choices if name in names]
+    if len(columns) == 4 and max(columns) < len(cells):
+        return [cells[column] for column in columns]
+    if len(cells) != 4:
+        raise ValueError(f"expected four values x, y, w, h; found {len(cells)}")
+    return cells
+
+
+def _number(cell: str) -> float:
+    if cell in _ABSENT_WORDS:
+        return math.nan
+    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+        raise ValueError(f"the comma in {cell!r} may mark decimals or thousands; use a decimal point and no grouping")
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{cell[:40]!r} is not a number") from None
+
+
+def _box(values: list[float]) -> list[float]:
+    """Data sets mark an absent target with NaN, or with a box of no size."""
+    if all(map(math.isnan, values)) or values[2:] in ([0, 0], [-1, -1]):
+        return [math.nan] * 4
+    if not all(map(math.isfinite, values)) or min(values[2:]) < 0:
+        raise ValueError(f"{values} is no box; where the target is absent, write NaN four times")
+    return values
