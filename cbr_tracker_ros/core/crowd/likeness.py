@@ -1,0 +1,27 @@
+"""A few views of one person, to tell who a face most resembles."""
+
+import numpy as np
+
+from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE
+from cbr_tracker_ros.core.frame import Floats
+
+_VIEWS = 12
+_COMPARED = 3
+
+
+class Likeness:
+    """Keeps the first identity vector, and later ones that differ most from each other."""
+
+    def __init__(self) -> None:
+        self._identities = np.empty((0, DESCRIPTOR_SIZE), np.float32)
+
+    def add(self, identity: Floats) -> None:
+        kept = np.vstack([self._identities, identity])
+        if len(kept) > _VIEWS:
+            nearest_earlier = np.tril(kept @ kept.T, -1).max(axis=1)
+            kept = np.delete(kept, 1 + nearest_earlier[1:].argmax(), axis=0)
+        self._identities = kept
+
+    def resemblance(self, identity: Floats) -> float:
+        """The mean similarity to the closest few views; one lucky view does not decide."""
+        return float(np.sort(self._identities @ identity)[-_COMPARED:].mean())

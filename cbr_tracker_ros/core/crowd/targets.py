@@ -1,0 +1,28 @@
+"""What a crowd answers for one frame."""
+
+from dataclasses import dataclass
+
+from cbr_tracker_ros.core.frame import Floats
+from cbr_tracker_ros.core.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """One person or object. Ids start at 1. `landmarks` are a recent detection's, carried along with the box."""
+
+    id: int
+    result: Result
+    landmarks: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Targets:
+    """`all` holds those in view (tracking or occluded), by id. `main` is one of them, or a lost one, or None."""
+
+    all: list[Target]
+    main: Target | None
+
+    @property
+    def with_main(self) -> list[Target]:
+        """Those in view, and the main target even when it is lost."""
+        return self.all if self.main is None or self.main in self.all else [*self.all, self.main]

@@ -1,0 +1,45 @@
+"""Targets drawn on a frame, for annotated videos and the debug image."""
+
+import cv2
+import numpy as np
+
+from cbr_tracker_ros.core.crowd.targets import Target, Targets
+from cbr_tracker_ros.core.features.window import as_colour
+from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.result import State
+
+_BGR = {State.TRACKING: (110, 220, 70), State.OCCLUDED: (40, 190, 255), State.LOST: (90, 90, 250)}
+_INK = (25, 25, 25)
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def annotated(frame: Frame, targets: Targets) -> Frame:
+    """A BGR copy of `frame` with a labelled box on each target in view. The main target's box is bolder."""
+    image = np.array(as_colour(frame), order="C")
+    for target in targets.all:
+        _draw_target(image, target, bold=target is targets.main)
+    if targets.main not in targets.all:
+        _draw_label(image, f"#{targets.main.id} lost" if targets.main else "no target", (0, 0), _BGR[State.LOST])
+    return image
+
+
+def _draw_target(image: Frame, target: Target, *, bold: bool) -> None:
+    result, colour = target.result, _BGR[target.result.state]
+    x, y, w, h = map(round, result.box)
+    cv2.rectangle(image, (x, y), (x + w, y + h), colour, max(1, round(_zoom(image) * (2 if bold else 1))))
+    state = f" {result.state}" if bold else ""
+    _draw_label(image, f"#{target.id}{state} {result.confidence:.2f}", (x, y), colour)
+
+
+def _draw_label(image: Frame, text: str, corner: tuple[int, int], colour: tuple[int, int, int]) -> None:
+    """Write above `corner`, or as near to there as the image allows."""
+    zoom = _zoom(image)
+    scale, thickness, margin = 0.45 * zoom, max(1, round(zoom)), round(4 * zoom)
+    width, height = (side + 2 * margin for side in cv2.getTextSize(text, _FONT, scale, thickness)[0])
+    x, y = max(0, min(corner[0], image.shape[1] - width)), max(height, corner[1])
+    cv2.rectangle(image, (x, y - height), (x + width, y), colour, cv2.FILLED)
+    cv2.putText(image, text, (x + margin, y - margin), _FONT, scale, _INK, thickness, cv2.LINE_AA)
+
+
+def _zoom(image: Frame) -> float:
+    return max(0.75, float(image.shape[0]) / 480)
