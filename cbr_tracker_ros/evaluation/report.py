@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -142,6 +143,14 @@ class Section:
         return "\n".join([f"<h2>{escape(self.title)}</h2>", *(block.html() for block in self.blocks)])
 
 
+def check_destination(path: Path) -> None:
+    """Raise `ValueError`, before any long work, where a report cannot go or would replace another kind of file."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"the report is an HTML page, so its name must end in .html; got {path}")
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise ValueError(f"cannot write {path}: it must be a file in a folder that exists and is writable")
+
+
 def write_report(path: Path, title: str, sections: Sequence[Section]) -> None:
     """Write one page that needs no other file and no network."""
     head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
@@ -150,7 +159,8 @@ def write_report(path: Path, title: str, sections: Sequence[Section]) -> None:
 
 
 def _image(png: bytes, description: str, style: str) -> str:
-    return f'<img class="{style}" alt="{escape(description)}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return f'<img class="{style}" alt="{escape(description)}" src="{source}">'
 
 
 def _figure(content: str, caption: str) -> str:
