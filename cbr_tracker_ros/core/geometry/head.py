@@ -1,0 +1,73 @@
+"""Which way a head is turned, from the detector's five landmarks.
+
+The head's axes are those of REP 155: x out of the face, y to the person's left, z to the top of the head.
+"""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from cbr_tracker_ros.core.frame import Floats
+from cbr_tracker_ros.core.geometry.camera import Camera, Doubles
+
+EYE_DISTANCE = 0.063
+# The eyes, the nose tip and the mouth's corners of an average adult, in metres, each pair from the image's left.
+MEAN_FACE = np.array(
+    [
+        [0.0, -EYE_DISTANCE / 2, 0.034],
+        [0.0, EYE_DISTANCE / 2, 0.034],
+        [0.030, 0.0, -0.002],
+        [0.004, -0.027, -0.033],
+        [0.004, 0.027, -0.033],
+    ]
+)
+# The rotation vector of an upright head that looks back along the optical axis.
+FACING_CAMERA = np.array([1.0, 1.0, -1.0]) * (2 * math.pi / 3) / math.sqrt(3)
+
+# One standard deviation of a landmark: from the mean face in metres, and from the detector in pixels.
+_SHAPE_ERROR, _PIXEL_ERROR = 0.004, 1.0
+# Landmarks that miss the best fit by more than this, in metres on the face, are not a face's.
+_WORST_FIT = 0.02
+_PINHOLE = np.eye(3)
+
+
+class Orientation(NamedTuple):
+    """A rotation vector (3,), and the covariance (3, 3) of small turns about the camera's axes."""
+
+    rotation: Doubles
+    covariance: Doubles
+
+
+def head_orientation(camera: Camera, landmarks: Floats) -> Orientation | None:
+    """Fit the mean face to (5, 2) landmarks by PnP; None when they do not fit a face."""
+    rays = camera.rays(landmarks)
+    seen = rays[:, :2] / rays[:, 2:]
+    spread = math.sqrt(seen.var(axis=0).sum())
+    if not spread * camera.fx > _PIXEL_ERROR:
+        return None
+    # Five nearly flat points also fit a face that looks away, so the search starts from one that looks at us.
+    start = np.append(seen.mean(axis=0), 1.0) * (math.sqrt(MEAN_FACE[:, 1:].var(axis=0).sum()) / spread)
+    _, rotation, position = cv2.solvePnP(MEAN_FACE, seen, _PINHOLE, np.zeros(4), FACING_CAMERA.copy(), start, True)
+    turn = cv2.Rodrigues(rotation)[0]
+    offsets = MEAN_FACE @ turn.T
+    points = offsets + position
+    if not (points[:, 2].min() > 0 and turn[:, 0] @ position < 0):
+        return None
+    distance = float(position[2])
+    misfit = math.sqrt(np.square(points[:, :2] / points[:, 2:] - seen).sum() / 4) * distance  # 10 values, 6 unknowns
+    if misfit > _WORST_FIT:
+        return None
+    error = math.hypot(max(misfit, _SHAPE_ERROR) / distance, _PIXEL_ERROR / camera.fx)
+    slopes = _projection_slopes(offsets, points)
+    return Orientation(np.asarray(rotation, np.float64), error**2 * np.linalg.inv(slopes.T @ slopes)[:3, :3])
+
+
+def _projection_slopes(offsets: Doubles, points: Doubles) -> Doubles:
+    """(10, 6): how the five projected points move as the head turns about, and moves along, the camera's axes."""
+    rows = []
+    for (a, b, c), (x, y, z) in zip(offsets.tolist(), points.tolist(), strict=True):
+        u, v = x / z, y / z
+        rows += [[-u * b, c + u * a, -b, 1, 0, -u], [-c - v * b, v * a, a, 0, 1, -v]]
+    return np.array(rows) / np.repeat(points[:, 2:], 2, axis=0)
