@@ -1,9 +1,29 @@
-"""The cases that come with the package."""
+"""The cases that come with the package.
 
-from cbr_tracker_ros.core.casebase.cases import Case
+They are features, not pictures, of the Face Research Lab London Set (DeBruine and Jones 2017, CC BY 4.0).
+"""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from cbr_tracker_ros.core.casebase.cases import Case, View
 from cbr_tracker_ros.core.result import TargetKind
+
+CASES_FILE = "cases.npz"
 
 
 def shipped_cases(kind: TargetKind) -> list[Case]:
-    """The cases that every case base starts from."""
-    return []
+    """The cases that every case base starts from. Each is a cluster of its own; objects have none."""
+    return list(_faces()) if kind == TargetKind.FACE else []
+
+
+@cache
+def _faces() -> tuple[Case, ...]:
+    with (files("cbr_tracker_ros.core") / "data" / CASES_FILE).open("rb") as file, np.load(file) as stored:
+        descriptors = stored["descriptors"].astype(np.float32)
+    return tuple(
+        Case(number, TargetKind.FACE, View(descriptor, np.zeros_like(descriptor)), "", cluster=number, key=True)
+        for number, descriptor in enumerate(descriptors, start=1)
+    )

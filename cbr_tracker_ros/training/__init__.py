@@ -1,0 +1,1 @@
+"""Learning the tables and cases that ship with the package."""
