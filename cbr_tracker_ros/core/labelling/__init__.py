@@ -1,0 +1,1 @@
+"""The dynamic Bayesian network that labels each pixel as target or background."""

@@ -1,0 +1,51 @@
+"""Label the pixels around a target frame after frame, and learn its colours from the labels."""
+
+import numpy as np
+
+from cbr_tracker_ros.core.features.colour import ColourModel
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.labelling.measurements import Gauge
+from cbr_tracker_ros.core.labelling.network import Network, shipped_network
+
+THRESHOLD = 0.5
+
+
+def centred_mask(size: tuple[int, int], context: float) -> Floats:
+    """(height, width): 1 in the target's box, for a window of `size` (width, height) that shows it `context` times grown."""
+    across, down = (np.abs(np.arange(side) + 0.5 - side / 2) < side / context / 2 for side in size)
+    return np.outer(down, across).astype(np.float32)
+
+
+class Labeller:
+    """Works on BGR or grey windows of one size, each centred on the target, so the labels move with the box.
+
+    `inside` (H, W) is 1 in the target's box, and gives the first labels. `anchor` is as in `ColourModel`.
+    """
+
+    def __init__(self, window: Frame, inside: Floats, anchor: float = 0.0, network: Network | None = None) -> None:
+        self._inside = inside
+        self._outside = 1 - inside
+        self._network = network or shipped_network()
+        self._gauge = Gauge(window, inside)
+        self.colours = ColourModel(window, inside, self._outside, anchor)
+        #: (H, W): P(L = 1) in the last labelled window.
+        self.posterior = inside
+
+    @property
+    def target(self) -> Floats:
+        """(H, W): 1 where a pixel in the box is labelled as target, otherwise 0."""
+        return self._inside * (self.posterior > THRESHOLD)
+
+    def likelihood(self, window: Frame) -> Floats:
+        """The chance, by colour alone, that each pixel of a window of any size and place shows the target."""
+        return self.colours.likelihood(self.colours.bins(window))
+
+    def label(self, window: Frame) -> Floats:
+        """Step the network to the next window, and return the new `posterior`."""
+        seen = self._gauge.measure(window, self.colours.vote(self.colours.bins(window)))
+        self.posterior = self._network.posterior(self.posterior, seen)
+        return self.posterior
+
+    def learn(self, window: Frame, rate: float, *, rank: bool = True) -> None:
+        """Learn colours from the window that was labelled last. `rank` also picks the best features anew."""
+        self.colours.learn(window, self.target, self._outside, rate, rank=rank)
