@@ -12,6 +12,14 @@ Boxes = NDArray[np.float64]
 _COLUMN_NAMES = (("x", "left"), ("y", "top"), ("w", "width"), ("h", "height"))
 _CORNER_NAMES = {"x2", "xmax", "right", "cx", "xc", "xcenter", "centerx"}
 _ABSENT_WORDS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
+# The first of these that makes four cells is used, so that beside semicolons, tabs or spaces a comma marks decimals.
+_SEPARATORS = (
+    re.compile(r";"),
+    re.compile(r"(?<!,)\t"),
+    re.compile(r"(?<![,\s])\s+(?![,\s])"),
+    re.compile(r',(?!\d+")'),  # commas outside quotes
+    re.compile(r"\s*[,;]\s*|\s+"),
+)
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
@@ -34,7 +42,8 @@ def parse_truth(text: str) -> Boxes:
         if not any(cells) or (cells[0].startswith("#") and cells[0] not in _ABSENT_WORDS and boxes):
             continue
         if not boxes and _is_heading(cells):
-            header = _cells(line.lstrip("# "))
+            if not set(header) & set(_COLUMN_NAMES[0]):  # a row of units may follow the names
+                header = _cells(line.lstrip("# "))
             continue
         try:
             boxes.append(_box([_number(cell) for cell in _box_cells(cells, header)]))
@@ -44,39 +53,33 @@ def parse_truth(text: str) -> Boxes:
 
 
 def _cells(line: str) -> list[str]:
-    """A comma separates cells, unless semicolons, tabs or spaces already make four: then it is a decimal mark."""
-    line = line.strip().lower().replace("\N{MINUS SIGN}", "-")
-    for separator in (r";", r"\t+", r"(?<!,)\s+(?![\s,])", r',(?=[^"]*(?:"[^"]*"[^"]*)*$)'):
-        cells = re.split(separator, line)
-        if len(cells) >= 4:
-            break
-    else:
-        cells = re.split(r"\s*[,;]\s*|\s+", line)
-    cells = [cell.strip().strip("\"'").strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+    line = line.strip(" ").lower().replace("\N{MINUS SIGN}", "-")
+    splits = [separator.split(line) for separator in _SEPARATORS]
+    return [cell.strip().strip("\"' ") for cell in next((cells for cells in splits if len(cells) >= 4), splits[-1])]
 
 
 def _is_heading(cells: list[str]) -> bool:
-    first = next(filter(None, cells))
-    numbers = sum(bool(re.fullmatch(r"[-+.,\de]*\d", cell)) for cell in cells)
-    return first not in _ABSENT_WORDS and not re.match(r"[-+.]?\d", first) and numbers < 3
+    words = [cell for cell in cells if cell not in _ABSENT_WORDS]
+    numbers = [word for word in words if re.match(r"[-+]?\.?\d", word)]
+    return bool(words) and words[0] not in numbers and len(numbers) < 3
 
 
 def _box_cells(cells: list[str], header: list[str]) -> list[str]:
     """The four cells of the box: by name where the header names them, otherwise by position."""
     if all(cell in _ABSENT_WORDS for cell in cells):
         return ["nan"] * 4
+    if len(cells) != len(header):
+        cells, header = list(filter(None, cells)), list(filter(None, header))
     names = [re.sub(r"\(.*\)|[^a-z\d]", "", name) for name in header]
     if corners := _CORNER_NAMES.intersection(names):
         raise ValueError(f"the header has a column {min(corners)!r}; boxes must be x, y, w, h from the top-left corner")
     columns = [names.index(name) for choices in _COLUMN_NAMES for name in choices if name in names]
-    if len(columns) == 4 and max(columns) < len(cells):
+    if len(columns) == 4 and max(columns) < len(cells) <= len(header):
         return [cells[column] for column in columns]
-    if len(cells) != 4:
-        raise ValueError(f"expected four values x, y, w, h; found {len(cells)}")
-    return cells
+    values = list(filter(None, cells))
+    if len(values) != 4:
+        raise ValueError(f"expected four values x, y, w, h; found {len(values)}")
+    return values
 
 
 def _number(cell: str) -> float:
