@@ -1,0 +1,1 @@
+"""Thin ROS 2 wrappers around the core, and message conversion."""
