@@ -1,0 +1,90 @@
+"""Case updating: equation 2 and Table 1 of the case-based paper."""
+
+import math
+import uuid
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from cbr_tracker_ros.core.casebase.cases import View
+from cbr_tracker_ros.core.casebase.contents import MAX_POOL, Cluster, Contents, descriptors
+from cbr_tracker_ros.core.casebase.link import DoubtfulView
+from cbr_tracker_ros.core.casebase.people import group_by_person, recognise
+from cbr_tracker_ros.core.features.descriptor import COVERED
+from cbr_tracker_ros.core.frame import Floats
+from cbr_tracker_ros.core.result import TargetKind
+
+#: Ts. Doubtful views are less than `COVERED` like every case, so a higher value would never rebuild a cluster.
+SAME_CLUSTER = COVERED / 2
+PENALTY_SLOPE, PENALTY_MIDPOINT, PENALTY_HEIGHT = 0.005, 500, 0.02
+
+
+def penalty(size: int) -> float:
+    """g(|D|) |D| of equation 2."""
+    return size * PENALTY_HEIGHT / (1 + math.exp(-PENALTY_SLOPE * (size - PENALTY_MIDPOINT)))
+
+
+def learn(contents: Contents, pending: Sequence[DoubtfulView]) -> Contents:
+    """Update the case base from screened views, one person at a time."""
+    for kind in TargetKind:
+        for views in group_by_person(doubtful for doubtful in pending if doubtful.kind is kind):
+            contents = update_cases(contents, kind, views)
+    return contents
+
+
+def update_cases(contents: Contents, kind: TargetKind, views: list[View]) -> Contents:
+    """CaseUpdating of Table 1, for views of one person."""
+    known = [cluster for cluster in contents.learned if cluster.kind is kind]
+    person = recognise(views, known) or uuid.uuid4().hex[:12]
+    old = _nearest_cluster(views, [cluster for cluster in known if cluster.person == person])
+    if old is not None:
+        views = old.views + views
+    others = [cluster for cluster in contents.clusters.values() if cluster is not old]
+    rest = descriptors(view for cluster in others if cluster.kind is kind for view in cluster.cases.values())
+    chosen = choose_cases(rest, descriptors(views))
+    if not chosen:
+        return contents
+
+    fresh = count(contents.next_id)
+    old_ids = list(old.cases) if old else []
+    cases = {old_ids[index] if index < len(old_ids) else next(fresh): views[index] for index in chosen}
+    pool = _thinned([view for index, view in enumerate(views) if index not in chosen])
+    cluster = Cluster(old.id if old else next(iter(cases)), kind, person, cases, pool)
+    lowest = max(1, min(contents.utility.values(), default=1))
+    return Contents.of([*others, cluster], {**dict.fromkeys(cases, lowest), **contents.utility}, next(fresh))
+
+
+def choose_cases(cases: Floats, views: Floats) -> list[int]:
+    """CaseAdding of Table 1: the rows of `views` to add to `cases`, for as long as equation 2 rises.
+
+    A view counts as tracked when a case is at least `COVERED` like it, which makes this a cover problem.
+    """
+    missed = (views @ cases.T).max(axis=1, initial=-1) < COVERED
+    covers = views[missed] @ views.T >= COVERED
+    covers[np.arange(len(covers)), np.flatnonzero(missed)] = False
+    rows = np.flatnonzero(missed)
+    gains = covers.sum(axis=0)
+    chosen: list[int] = []
+    while True:
+        best, size = int(gains.argmax()), len(cases) + len(chosen)
+        if gains[best] / len(views) <= penalty(size + 1) - penalty(size):
+            return chosen
+        chosen.append(best)
+        tracked = missed[rows] & (covers[:, best] | (rows == best))
+        gains -= covers[tracked].sum(axis=0)
+        missed[rows[tracked]] = False
+
+
+def _nearest_cluster(views: Sequence[View], clusters: Sequence[Cluster]) -> Cluster | None:
+    """The cluster whose key case is most like any of the views, unless it is less like them than Ts."""
+    if not clusters:
+        return None
+    keys = descriptors(cluster.cases[cluster.key] for cluster in clusters)
+    similarities = (descriptors(views) @ keys.T).max(axis=0)
+    return clusters[int(similarities.argmax())] if similarities.max() >= SAME_CLUSTER else None
+
+
+def _thinned(views: Sequence[View]) -> tuple[View, ...]:
+    """At most `MAX_POOL` views, evenly spaced."""
+    return tuple(views[index] for index in np.linspace(0, len(views) - 1, min(len(views), MAX_POOL)).astype(int))
