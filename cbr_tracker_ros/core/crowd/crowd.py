@@ -1,23 +1,34 @@
 """Follows every face in one camera's frames, each under a lasting id."""
 
 import itertools
+import weakref
+from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box, checked_box
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.crowd.member import Member
+from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
+from cbr_tracker_ros.core.crowd.recognition import MAYBE_SAME, Sighting, claimants, hand_over
+from cbr_tracker_ros.core.crowd.roster import Roster
 from cbr_tracker_ros.core.crowd.targets import Targets
 from cbr_tracker_ros.core.detection.base import Detection
+from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.features.descriptor import describe
-from cbr_tracker_ros.core.frame import Frame, checked_frame
+from cbr_tracker_ros.core.frame import Floats, Frame, checked_frame
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.settings import Settings, setting
 from cbr_tracker_ros.core.trackers.base import Parts
 from cbr_tracker_ros.core.trackers.registry import DEFAULT_TRACKER, TRACKER_NAMES, tracker_class
+
+# A weaker detection can confirm or bring back a target, but starts none.
+_SURE_FACE = 0.7
+_SLIPPED = 0.5  # overlap with its face below which a tracker with no memory is put back on it
+_SCANS_AWAITED = 16
 
 
 @dataclass(frozen=True)
@@ -31,79 +42,158 @@ class CrowdSettings(Settings):
         128, "People out of view who keep their id for a return. Each costs memory.", (0, 1024), live=True
     )
     scan_interval: float = setting(
-        0.25, "Seconds between searches for new faces. Longer is cheaper, and finds them later.", (0.0, 10.0), live=True
+        0.2, "Seconds between searches for new faces. Longer is cheaper, and finds them later.", (0.0, 10.0), live=True
     )
 
 
 class Crowd:
-    """Not thread-safe. Assign `settings` to change the live ones."""
+    """Call `update` on each frame; when `wants_detection`, scan that frame and `offer` the result, now or later.
+
+    One thread at a time may use it. Assign `settings` to change the live ones.
+    """
 
     def __init__(self, settings: CrowdSettings, link: CaseLink) -> None:
         self.settings = settings
         self._make = tracker_class(settings.tracker)
-        kind, detector = TargetKind(settings.target), None
-        if self._make.detects and kind is TargetKind.FACE:
-            from cbr_tracker_ros.core.detection.choice import create_detector
-
-            detector = create_detector()
+        kind = TargetKind(settings.target)
+        detector = create_detector() if self._make.detects and kind is TargetKind.FACE else None
         self._parts = Parts(kind, link, detector, searches=False)
         self._ids = itertools.count(1)
         self._clock = Clock()
         self.reset()
 
     def reset(self) -> None:
-        self._members: list[Member] = []
-        self._main: Member | None = None
-        self._chosen = False
+        """Forget everybody. Ids are not used again."""
+        self._roster = Roster(self._ids)
         self._pace = Pace()
+        self._awaited: deque[tuple[weakref.ref[Frame], dict[Member, Box]]] = deque(maxlen=_SCANS_AWAITED)
 
     def warm_up(self) -> None:
-        frame = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
-        tracker = self._make(Parts(self._parts.kind, CaseLink(self._parts.link.cases), self._parts.detector, False))
-        tracker.init(frame, (60, 40, 40, 40))
-        tracker.update(frame)
+        """Compile and load what tracking, a loss and a return need, so that no frame waits for it."""
+        colour = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
+        box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
+        for frame in (colour, colour[..., 0].copy()):
+            member = Member(self._make(parts), frame, box, self._identity(frame, box), Clock())
+            member.chosen = True
+            for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
+                member.suggest([Detection(box, 1.0)])
+                member.update(shown)
 
     def update(self, frame: Frame, seconds: float) -> Targets:
-        frame = checked_frame(frame)
+        """Follow everybody into the next frame. `seconds` is its time on any clock."""
+        frame, roster = checked_frame(frame), self._roster
         self._clock.advance(seconds)
-        now = self._clock.now
-        for member in self._members:
-            member.update(frame, now, keep_awake=self._chosen and member is self._main)
-        self._members = [m for m in self._members if m.in_view or m is self._main]
-        seen = [m for m in self._members if m.in_view]
-        if seen and not self._chosen and self._main not in seen:
-            self._main = seen[0]
+        for member in roster.members:
+            member.update(frame)
+        for elder, younger in roster.collisions():
+            self._settle(frame, elder, younger)
+        roster.review(self.settings.max_targets, self.settings.max_absent)
         if self._parts.kind is TargetKind.FACE:
-            self._pace.consider(frame, now, self.settings.scan_interval, False)
-        targets = {m: m.target(now) for m in self._members}
-        return Targets([targets[m] for m in seen], targets[self._main] if self._main else None)
+            self._pace.consider(frame, self._clock.now, self.settings.scan_interval, roster.in_a_hurry())
+        if self._pace.due:
+            self._awaited.appendleft((weakref.ref(frame), self._tracked_boxes()))
+        return roster.targets()
 
     def wants_detection(self) -> bool:
+        """Whether the frame last given to `update` should be scanned for faces."""
         return self._pace.due
 
     def offer(self, frame: Frame, detections: Sequence[Detection]) -> None:
+        """Take the faces found in `frame`, which may be some frames old. They count from the next `update`."""
+        if self._parts.kind is not TargetKind.FACE:
+            return
+        frame = checked_frame(frame)
         self._pace.note_answer()
-        for face in detections:
-            if not any(m.in_view and m.result.box.overlap(face.box) > 0.2 for m in self._members):
-                self._add(frame, face.box)
+        sightings = self._identify_owners(frame, detections)
+        owners = {sighting.owner for sighting in sightings if sighting.owner is not None}
+        unseen = [member for member in self._roster.members if member not in owners]
+        for member in unseen:
+            member.misses += 1
+        missing = [member for member in unseen if member.id and not (member.tracking and member.tracker.remembers)]
+        claims = {sighting: claimants(sighting, missing) for sighting in sightings}
+        taken = hand_over(frame, claims)
+        for sighting in sightings:
+            if sighting.owner is not None and not claims[sighting]:
+                sighting.owner.likeness.add(sighting.identity)
+            elif sighting.owner is None and sighting not in taken and self._has_room_for(sighting.face):
+                newcomer = self._enrol(frame, sighting.face.box)
+                newcomer.note_sighting(sighting.face, newcomer.box)
+                owners.add(newcomer)
+        for member in owners:
+            member.met.update(owners - {member})
 
     def follow(self, frame: Frame, box: Iterable[float]) -> int:
-        frame = checked_frame(frame)
-        self._main, self._chosen = self._add(frame, checked_box(box, frame)), True
-        return self._main.id
+        """Make what `box` holds the main target, even while it is lost, and return its id.
+
+        A face that is already followed keeps its id. An earlier box ends here, unless it has proved to be a face.
+        """
+        frame, roster = checked_frame(frame), self._roster
+        box = checked_box(box, frame)
+        if roster.main is not None and not roster.main.sightings:
+            roster.remove(roster.main)
+        identity = self._identity(frame, box)
+        there = [member for member in roster.in_view() if collisions([box, member.box])]
+        member = next((known for known in there if known.likeness.resemblance(identity) >= MAYBE_SAME), None)
+        if member is None:
+            member = self._enrol(frame, box)
+        else:
+            member.restart(frame, box)
+        for other in there:
+            if other is not member:
+                other.give_up()
+        roster.choose(member)
+        return member.id
 
     def select(self, target_id: int) -> None:
-        found = [m for m in self._members if m.id == target_id]
-        if target_id and not found:
+        """Make that target the main one, even while it is lost. 0 returns to the automatic choice."""
+        known = {member.id: member for member in self._roster.members if member.id}
+        if target_id and target_id not in known:
             raise ValueError(f"there is no target with the id {target_id}")
-        self._main, self._chosen = found[0] if found else self._main, bool(found)
+        self._roster.choose(known.get(target_id))
 
     def forget(self, person: str) -> None:
-        self.reset()
+        """Drop the id and the memory of everybody who may be the case base's `person`, or cannot be told from them."""
+        cases = self._parts.link.cases
+        identities = cases.identities[[key == person for key in cases.persons]]
+        for member in list(self._roster.members):
+            likeness = max(map(member.likeness.resemblance, identities), default=None)
+            if not member.in_view if likeness is None else likeness >= MAYBE_SAME:
+                self._roster.remove(member)
+        self._awaited.clear()
 
-    def _add(self, frame: Frame, box: Box) -> Member:
-        identity = describe(frame, box, self._parts.kind).identity
-        member = Member(self._make(self._parts), frame, box, identity, self._clock.now)
-        member.id = next(self._ids)
-        self._members.append(member)
+    def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
+        """Two trackers are on one face: they are two tracks of one person, or one has strayed from its own."""
+        if not younger.id or (elder.returned and younger not in elder.met and not younger.chosen):
+            self._roster.remove(younger, heir=elder)
+        else:
+            min(
+                younger, elder, key=lambda rival: rival.likeness.resemblance(self._identity(frame, rival.box))
+            ).give_up()
+
+    def _identify_owners(self, frame: Frame, detections: Sequence[Detection]) -> list[Sighting]:
+        """Pair faces with where the trackers were in that frame, and tell each member that it has been seen."""
+        then = next((boxes for asked, boxes in self._awaited if asked() is frame), {})
+        boxes = [(member, then.get(member, member.box)) for member in self._roster.members if member.tracking]
+        pairs, sightings = pair_up([face.box for face in detections], [box for _, box in boxes]), []
+        for index, face in enumerate(detections):
+            owner, box = boxes[pairs[index]] if index in pairs else (None, face.box)
+            if owner is not None:
+                if not (owner.tracker.remembers or owner.chosen) and box.overlap(face.box) < _SLIPPED:
+                    owner.restart(frame, box := face.box)
+                owner.note_sighting(face, box)
+            sightings.append(Sighting(face, self._identity(frame, face.box), owner))
+        return sightings
+
+    def _has_room_for(self, face: Detection) -> bool:
+        return face.score >= _SURE_FACE and len(self._roster.in_view()) < self.settings.max_targets
+
+    def _enrol(self, frame: Frame, box: Box) -> Member:
+        member = Member(self._make(self._parts), frame, box, self._identity(frame, box), self._clock)
+        self._roster.members.append(member)
         return member
+
+    def _tracked_boxes(self) -> dict[Member, Box]:
+        return {member: member.box for member in self._roster.members if member.tracking}
+
+    def _identity(self, frame: Frame, box: Box) -> Floats:
+        return describe(frame, box, self._parts.kind).identity

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE
 from cbr_tracker_ros.core.frame import Floats
 
 _VIEWS = 12
@@ -12,8 +11,8 @@ _COMPARED = 3
 class Likeness:
     """Keeps the first identity vector, and later ones that differ most from each other."""
 
-    def __init__(self) -> None:
-        self._identities = np.empty((0, DESCRIPTOR_SIZE), np.float32)
+    def __init__(self, identity: Floats) -> None:
+        self._identities = identity[None]
 
     def add(self, identity: Floats) -> None:
         kept = np.vstack([self._identities, identity])

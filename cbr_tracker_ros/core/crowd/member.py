@@ -4,41 +4,51 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from weakref import WeakSet
 
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.crowd.likeness import Likeness
+from cbr_tracker_ros.core.crowd.pace import Clock
 from cbr_tracker_ros.core.crowd.targets import Target
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
 
+# Seconds.
 _AWAKE_AFTER_LOSS = 2.0
 _AWAKE_AFTER_SUGGESTION = 0.3
 _LANDMARKS_LAST = 0.6
 
 
 class Member:
-    """Its `id` is 0 while it is on trial. Times are the crowd's own seconds."""
+    """Its `id` is 0 while it is on trial, and nobody is told of it."""
 
-    def __init__(self, tracker: Tracker, frame: Frame, box: Box, identity: Floats, now: float) -> None:
-        tracker.init(frame, box)
-        self.tracker = tracker
+    def __init__(self, tracker: Tracker, frame: Frame, box: Box, identity: Floats, clock: Clock) -> None:
         self.id = 0
-        self.result = Result(box, 1.0, State.TRACKING)
-        self.likeness = Likeness()
-        self.likeness.add(identity)
-        self.born = self.last_tracked = now
-        self.last_sighted = -math.inf
+        self.tracker = tracker
+        self.likeness = Likeness(identity)
+        #: Named by `follow` or `select`.
+        self.chosen = False
         #: How often the detector has seen it, and how many scans in a row have not.
         self.sightings = self.misses = 0
-        #: The ids of those tracked at the same time, who are therefore other people.
-        self.met: set[int] = set()
-        self._shape = frame.shape[:2]
-        self._awake_until = now + _AWAKE_AFTER_LOSS
+        #: Whether the last update took it up again after a gap.
+        self.returned = False
+        #: Those whom one scan saw beside it, and who are therefore other people.
+        self.met: WeakSet[Member] = WeakSet()
+        self._clock = clock
+        self._born = self._tracked = self._awake_until = clock.now
         self._landmarks: Floats | None = None
+        self._landmarks_until = -math.inf
+        self._restarted = False
+        tracker.init(frame, box)
+        self.result = Result(box, 1.0, State.TRACKING)
+
+    @property
+    def box(self) -> Box:
+        return self.result.box
 
     @property
     def tracking(self) -> bool:
@@ -48,38 +58,52 @@ class Member:
     def in_view(self) -> bool:
         return self.result.state is not State.LOST
 
-    def update(self, frame: Frame, now: float, *, keep_awake: bool) -> None:
+    @property
+    def age(self) -> float:
+        return self._clock.now - self._born
+
+    @property
+    def absence(self) -> float:
+        """Seconds since it was last tracked."""
+        return self._clock.now - self._tracked
+
+    def update(self, frame: Frame) -> None:
         """Track. One that has been lost for a while sleeps, at no cost, until a face is suggested to it."""
-        if not (self.in_view or keep_awake or (self.tracker.remembers and now <= self._awake_until)):
+        now = self._clock.now
+        if not (self.in_view or self.chosen or (self.tracker.remembers and now <= self._awake_until)):
             return
+        self.returned, self._restarted = self._restarted or not self.tracking, False
         self.result = self.tracker.update(frame)
         if self.tracking:
-            self.last_tracked, self._awake_until = now, now + _AWAKE_AFTER_LOSS
+            self._tracked, self._awake_until = now, now + _AWAKE_AFTER_LOSS
             if self.tracker.detection is not None:
-                self.note_sighting(self.tracker.detection, self.result.box, now)
+                self.note_sighting(self.tracker.detection, self.box)
 
-    def note_sighting(self, face: Detection, box: Box, now: float) -> None:
+    def note_sighting(self, face: Detection, box: Box) -> None:
         """The detector saw `face` in a frame in which this member's box was `box`."""
-        self.sightings, self.misses, self.last_sighted = self.sightings + 1, 0, now
+        self.sightings, self.misses = self.sightings + 1, 0
         if face.landmarks is not None:
             self._landmarks = ((face.landmarks - box.centre) / (box.w, box.h)).astype(np.float32)
+            self._landmarks_until = self._clock.now + _LANDMARKS_LAST
 
-    def suggest(self, faces: list[Detection], now: float) -> None:
+    def suggest(self, faces: list[Detection]) -> None:
+        """Let a tracker that remembers its target examine these faces."""
         self.tracker.suggest(faces)
-        self._awake_until = max(self._awake_until, now + _AWAKE_AFTER_SUGGESTION)
+        self._awake_until = max(self._awake_until, self._clock.now + _AWAKE_AFTER_SUGGESTION)
 
-    def restart(self, frame: Frame, box: Box, now: float) -> None:
-        """Put a tracker that has no memory back on its target."""
+    def restart(self, frame: Frame, box: Box) -> None:
+        """Put the tracker on `box`. It forgets what it knew; the member keeps its id and its likeness."""
         self.tracker.init(frame, box)
-        self.result, self.last_tracked = Result(box, 1.0, State.TRACKING), now
+        self.result = Result(box, 1.0, State.TRACKING)
+        self._tracked, self._restarted, self.misses = self._clock.now, True, 0
 
     def give_up(self) -> None:
         """What the tracker is on is not this member."""
         self.tracker.give_up()
         self.result = replace(self.result, confidence=0.0, state=State.LOST)
 
-    def target(self, now: float) -> Target:
-        box, landmarks = self.result.box, None
-        if self._landmarks is not None and self.tracking and now - self.last_sighted <= _LANDMARKS_LAST:
-            landmarks = (self._landmarks * (box.w, box.h) + box.centre).astype(np.float32)
-        return Target(self.id, self.result, landmarks)
+    def target(self) -> Target:
+        if self._landmarks is None or not self.tracking or self._clock.now > self._landmarks_until:
+            return Target(self.id, self.result)
+        box = self.box
+        return Target(self.id, self.result, (self._landmarks * (box.w, box.h) + box.centre).astype(np.float32))

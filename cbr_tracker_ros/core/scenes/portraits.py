@@ -1,5 +1,6 @@
 """People cut out of photographs, to act in scenes."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -49,7 +50,13 @@ def eileen_collins() -> Portrait:
     return _bust(_read_from_package("skimage", "data/astronaut.png"), Box(178, 63, 90, 113))
 
 
-def read_portrait(path: Path, detector: Detector) -> Portrait:
+def read_people(folders: Sequence[Path], detector: Detector) -> Iterator[list[Portrait]]:
+    """Each person's portraits, in falling order of file name. A file name stands for one person in all the folders."""
+    for path in sorted(folders[0].iterdir(), reverse=True):
+        yield [_read_portrait(folder / path.name, detector) for folder in folders]
+
+
+def _read_portrait(path: Path, detector: Detector) -> Portrait:
     """Head and shoulders around the clearest face in a photograph."""
     picture = _read(path)
     faces = detector.detect(picture)

@@ -19,7 +19,7 @@ _PROBES = np.stack(np.meshgrid(*[np.linspace(0.05, 0.95, 10)] * 2), axis=-1).res
 
 
 class Mark(NamedTuple):
-    """Where a face's centre is at a time, and the face's height. All but `x` (of the width) are shares of the height."""
+    """A face's centre and height at one time: `x` as a share of the image's width, the others of its height."""
 
     seconds: float
     x: float

@@ -1,0 +1,97 @@
+"""Who is on a crowd's books, under which id, and which of them is the main target."""
+
+from collections.abc import Iterator
+
+from cbr_tracker_ros.core.crowd.member import Member
+from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
+from cbr_tracker_ros.core.crowd.targets import Targets
+
+# Seconds.
+_TRIAL = 0.2
+_MAIN_GRACE = 0.5
+_HURRY_AFTER_LOSS = 3.0
+# Scans in a row that miss a face: one on trial is dropped; a tracker with no memory is doubted, and later stopped.
+_MISSES_TO_FAIL_TRIAL = 2
+_MISSES_TO_DOUBT = 3
+_MISSES_TO_STOP = 50
+
+
+class Roster:
+    """`members` runs from the oldest to the newest, and includes the absent and those on trial."""
+
+    def __init__(self, ids: Iterator[int]) -> None:
+        self.members: list[Member] = []
+        self.main: Member | None = None
+        self._ids = ids
+
+    def in_view(self) -> list[Member]:
+        return [member for member in self.members if member.in_view]
+
+    def choose(self, member: Member | None) -> None:
+        """Make `member` the main target for good, or with None return to the automatic choice."""
+        if self.main is not None:
+            self.main.chosen = False
+        if member is not None:
+            member.id = member.id or next(self._ids)
+            member.chosen, self.main = True, member
+
+    def remove(self, member: Member, heir: Member | None = None) -> None:
+        self.members.remove(member)
+        if member is self.main:
+            self.main = heir
+
+    def collisions(self) -> Iterator[tuple[Member, Member]]:
+        """Pairs of trackers on one face, the elder first. Each pair may be settled before the next is asked for."""
+        tracking = [member for member in self.members if member.tracking]
+        for a, b in collisions([member.box for member in tracking]):
+            if all(member.tracking and member in self.members for member in (tracking[a], tracking[b])):
+                yield tracking[a], tracking[b]
+
+    def review(self, max_targets: int, max_absent: int) -> None:
+        """End trials, keep within the limits, and name the main target."""
+        in_view = self.in_view()
+        for member in in_view:
+            if member.misses >= _MISSES_TO_STOP and _doubted(member):
+                member.give_up()
+        for member in sorted(in_view, key=lambda member: member is not self.main)[max_targets:]:
+            member.give_up()
+        for member in [member for member in self.members if not member.id]:
+            self._judge(member)
+        absent = [member for member in self.members if not member.in_view and member is not self.main]
+        if len(absent) > max_absent:
+            for member in sorted(absent, key=lambda member: member.absence)[max_absent:]:
+                self.remove(member)
+        self._name_main()
+
+    def in_a_hurry(self) -> bool:
+        """Whether a newcomer waits for a second sighting, or the main target has just gone."""
+        if self.main is not None and not self.main.tracking and self.main.absence < _HURRY_AFTER_LOSS:
+            return True
+        return any(not member.id and member.sightings < 2 for member in self.members)
+
+    def targets(self) -> Targets:
+        shown = {member: member.target() for member in self.in_view() if member.id}
+        main = None if self.main is None else shown.get(self.main) or self.main.target()
+        return Targets(sorted(shown.values(), key=lambda target: target.id), main)
+
+    def _judge(self, newcomer: Member) -> None:
+        """A face gets an id once it has been seen twice, and those whose it could be have had time to claim it."""
+        if not newcomer.in_view or newcomer.misses >= _MISSES_TO_FAIL_TRIAL:
+            self.remove(newcomer)
+        elif newcomer.tracking and newcomer.sightings >= 2:
+            missing = [member for member in self.members if member.id and not member.tracking]
+            half_hidden = pair_up([newcomer.box], [member.box for member in missing if member.in_view])
+            if not missing or (newcomer.age >= _TRIAL and not half_hidden):
+                newcomer.id = next(self._ids)
+
+    def _name_main(self) -> None:
+        main = self.main
+        if main and (main.chosen or (not _doubted(main) and (main.in_view or main.absence < _MAIN_GRACE))):
+            return
+        sure = [member for member in self.members if member.id and member.tracking and not member.misses]
+        self.main = max(sure, key=lambda member: member.box.side, default=main)
+
+
+def _doubted(member: Member) -> bool:
+    """A tracker with no memory may sit on the background and not know it; the scans tell."""
+    return not (member.tracker.remembers or member.chosen) and member.misses >= _MISSES_TO_DOUBT
