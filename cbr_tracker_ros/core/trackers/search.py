@@ -1,0 +1,139 @@
+"""Search a frame for the box whose Gabor magnitudes are most like a template's."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
+from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.jit import kernel
+
+_TAPS_AT_ONCE = 4
+
+
+class Found(NamedTuple):
+    """Where a search ended, and the cosine similarity there."""
+
+    box: Box
+    similarity: float
+
+
+class Grid:
+    """One resolution at which boxes are compared.
+
+    A template is (CHANNELS, side, side), of which the box spans `box_cells`. It is centred, weighted towards the
+    middle and of unit length, so the dot product of two is their cosine similarity.
+    """
+
+    def __init__(self, box_cells: int, side: int, reach: int, taper: float = 0.6, step_cost: float = 0.1) -> None:
+        """`reach` is in cells, `taper` in boxes, and `step_cost` is the similarity that a move of one box costs."""
+        self._box_cells, self._side, self._reach = box_cells, side, reach
+        falloff = np.exp(-0.25 * ((np.arange(side) - (side - 1) / 2) / (taper * box_cells)) ** 2)
+        self._weights = np.outer(falloff, falloff).astype(np.float32)
+        steps = np.arange(-reach, reach + 1) / box_cells
+        self._costs = (step_cost * np.hypot(steps[:, None], steps)).astype(np.float32)
+
+    def template(self, frame: Frame, box: Box) -> Floats:
+        return unit(self._cells(frame, box, self._side) * self._weights)
+
+    def scan(self, frame: Frame, template: Floats, box: Box) -> Found:
+        """The best place within reach of `box`, at the same size."""
+        cells = self._cells(frame, box, self._side + 2 * self._reach)
+        energies = correlate(np.einsum("cyx,cyx->yx", cells, cells)[None], np.square(self._weights)[None])
+        return self._peak(correlate(cells, template * self._weights) / np.sqrt(energies + 1e-6), box)
+
+    def align(self, frame: Frame, template: Floats, box: Box) -> Box:
+        """One Gauss-Newton step in position and scale, for a box that is within about a cell of its place."""
+        dx, dy, growth = np.linalg.solve(*_normal_equations(template, self.template(frame, box), self._weights))
+        return self._moved(box, GAIN * dx, GAIN * dy).grown(math.exp(SGAIN * growth))
+
+    def _cells(self, frame: Frame, box: Box, side: int) -> Floats:
+        cells = gabor_cells(as_grey(cut(frame, box.grown(side / self._box_cells), (side * CELL, side * CELL))))
+        return np.asarray(cells - cells.mean(axis=0))
+
+    def _peak(self, scores: Floats, box: Box) -> Found:
+        y, x = divmod(int((scores - self._costs).argmax()), len(scores))
+        dx = vertex(*scores[y, x - 1 : x + 2].tolist()) if 0 < x < 2 * self._reach else 0.0
+        dy = vertex(*scores[y - 1 : y + 2, x].tolist()) if 0 < y < 2 * self._reach else 0.0
+        return Found(self._moved(box, x - self._reach + dx, y - self._reach + dy), float(scores[y, x]))
+
+    def _moved(self, box: Box, across: float, down: float) -> Box:
+        return box.moved(across * box.w / self._box_cells, down * box.h / self._box_cells)
+
+
+GAIN = 0.8
+SGAIN = 0.5
+WIDE = Grid(box_cells=6, side=12, reach=7)
+CLOSE = Grid(box_cells=12, side=16, reach=2)
+
+
+class Appearance(NamedTuple):
+    """A view on both grids: the wide one finds a target that has jumped, the close one places and sizes it."""
+
+    wide: Floats
+    close: Floats
+
+    @classmethod
+    def at(cls, frame: Frame, box: Box) -> Appearance:
+        return cls(WIDE.template(frame, box), CLOSE.template(frame, box))
+
+    def search(self, frame: Frame, start: Box) -> Found:
+        found = CLOSE.scan(frame, self.close, WIDE.scan(frame, self.wide, start).box)
+        return Found(CLOSE.align(frame, self.close, found.box), found.similarity)
+
+
+def unit(values: Floats) -> Floats:
+    """Scaled to length 1; zeros stay zeros."""
+    return values / np.float32(math.sqrt(np.vdot(values, values)) + 1e-6)
+
+
+def vertex(before: float, here: float, after: float) -> float:
+    """Where the parabola through three evenly spaced values peaks, from -1 to 1."""
+    bend = 2 * here - before - after
+    return (after - before) / max(2 * bend, abs(after - before), 1e-9)
+
+
+@kernel
+def correlate(cells: Floats, template: Floats) -> Floats:
+    """(C, n, n), (C, k, k) -> (n - k + 1, n - k + 1) dot products; k is a multiple of four.
+
+    Rows are laid end to end, so that the inner loop is one long run that the compiler vectorises.
+    """
+    size, side = cells.shape[1], template.shape[1]
+    places = size - side + 1
+    sums = np.zeros(places * size, np.float32)
+    for channel in range(len(cells)):
+        values = cells[channel].reshape(size * size)
+        for y in range(side):
+            for x in range(0, side, _TAPS_AT_ONCE):
+                run, taps = values[y * size + x :], template[channel, y, x:]
+                a, b, c, d = taps[0], taps[1], taps[2], taps[3]
+                for i in range(places * size - side + 1):
+                    sums[i] += a * run[i] + b * run[i + 1] + c * run[i + 2] + d * run[i + 3]
+    return sums.reshape(places, size)[:, :places]
+
+
+@kernel
+def _normal_equations(template: Floats, seen: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """(C, k, k), (C, k, k), (k, k) -> (3, 3), (3,): least squares for the shift and growth from `seen` to `template`."""
+    side = len(weights)
+    matrix, vector, slopes = np.zeros((3, 3), np.float32), np.zeros(3, np.float32), np.empty(3, np.float32)
+    for channel in range(len(template)):
+        mean = (template[channel] + seen[channel]) / weights
+        for y in range(1, side - 1):
+            for x in range(1, side - 1):
+                slopes[0] = weights[y, x] * (mean[y, x + 1] - mean[y, x - 1]) / 4
+                slopes[1] = weights[y, x] * (mean[y + 1, x] - mean[y - 1, x]) / 4
+                slopes[2] = slopes[0] * (x - (side - 1) / 2) + slopes[1] * (y - (side - 1) / 2)
+                for i in range(3):
+                    vector[i] += slopes[i] * (template[channel, y, x] - seen[channel, y, x])
+                    for j in range(3):
+                        matrix[i, j] += slopes[i] * slopes[j]
+    for i in range(3):
+        matrix[i, i] += 1e-3
+    return matrix, vector
