@@ -1,13 +1,59 @@
 """How numba kernels are compiled and cached."""
 
+import logging
+import os
+import stat
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the interpreter lock while running."""
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    if hasattr(compiled, "enable_caching"):  # NUMBA_DISABLE_JIT leaves a plain function
+        _cache(compiled)
+    return cast(Function, compiled)
+
+
+def _cache(compiled: Any) -> None:
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # numba can write neither beside the source nor in the user's cache
+        with suppress(OSError, RuntimeError):  # with nowhere to write, each start compiles
+            numba.config.CACHE_DIR = str(_private_folder())
+            compiled.enable_caching()
+
+
+def _private_folder() -> Path:
+    """A temporary folder that no other user can have written to, since numba runs what it finds in its cache."""
+    folder = Path(tempfile.gettempdir(), f"cbr_tracker_ros-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode) or status.st_mode & 0o077:
+        raise PermissionError(f"{folder} is not this user's alone")
+    return folder
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why a start is slow. numba sends no event for a kernel that comes from the cache."""
+
+    _said = False
+
+    def on_start(self, started: Any) -> None:
+        if not self._said and started.data["dispatcher"].py_func.__module__.startswith("cbr_tracker_ros."):
+            self._said = True
+            logging.getLogger(__name__).warning("Compiling for this machine; later starts will be quick.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
