@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -33,13 +34,17 @@ def picture(view: View) -> bytes:
 
 @dataclass(frozen=True, eq=False)
 class Cluster:
-    """Cases of one person by id, the key case first, and the pool of views that a rebuilt cluster is tested on."""
+    """Cases of one person by id, the key case first, and the pool of views that a rebuilt cluster is tested on.
+
+    `track` is the one that it last learned from, and is not saved.
+    """
 
     id: int
     kind: TargetKind
     person: str
     cases: Mapping[int, View]
     pool: tuple[View, ...] = ()
+    track: str = ""
 
     @property
     def key(self) -> int:
@@ -52,6 +57,15 @@ class Cluster:
     @property
     def views(self) -> list[View]:
         return [*self.cases.values(), *self.pool]
+
+    @cached_property
+    def identities(self) -> Floats:
+        return identities(self.views)
+
+    @cached_property
+    def descriptors(self) -> Floats:
+        """Of the cases alone."""
+        return descriptors(self.cases.values())
 
     def without(self, pictures: set[bytes]) -> Cluster:
         """Less every case and pool view that shows one of these pictures."""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cbr_tracker_ros.core.casebase import deleting, merging, people, updating
 from cbr_tracker_ros.core.casebase.backlog import Backlog
-from cbr_tracker_ros.core.casebase.cases import Case, CaseBase, View
-from cbr_tracker_ros.core.casebase.contents import Contents
+from cbr_tracker_ros.core.casebase.cases import Case, CaseBase
+from cbr_tracker_ros.core.casebase.contents import Cluster, Contents
 from cbr_tracker_ros.core.casebase.erasing import Erasure
 from cbr_tracker_ros.core.casebase.link import Experience
 from cbr_tracker_ros.core.casebase.report import Report, Status
@@ -109,7 +109,7 @@ class Manager:
             self._catch_up()
             erasure = Erasure.find([self._current, self._saved], case, cluster, person)
             report = self._change(erasure.apply)
-            self._drop_pending(erasure.views)
+            self._drop_pending(erasure.parts)
             self._store.scrub()
             return report
 
@@ -132,7 +132,7 @@ class Manager:
 
     def _learn(self) -> Report:
         before, pending = self._current, self._backlog.take_views()
-        passed = [doubtful for doubtful in pending if self._screen.passes(doubtful)]
+        passed = list(self._screen.passed(pending))
         self._use(deleting.bounded(before, updating.learn(before, passed), self.settings.cap))
         self._reviewed += len(pending)
         self._rejected += len(pending) - len(passed)
@@ -162,9 +162,9 @@ class Manager:
 
     def _rebase(self, stored: Contents) -> None:
         if stored is not self._saved:
-            self._drop_pending(merging.erased_views(self._saved, stored))
+            self._drop_pending(merging.erased_clusters(self._current, self._saved, stored))
             self._use(merging.rebased(self._current, self._saved, stored))
             self._saved = stored
 
-    def _drop_pending(self, erased: list[View]) -> None:
+    def _drop_pending(self, erased: list[Cluster]) -> None:
         self._backlog.drop_tracks(partial(people.tracks_showing, erased))

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.contents import Cluster, Contents, picture
 
 
@@ -28,9 +27,10 @@ def rebased(ours: Contents, base: Contents, theirs: Contents) -> Contents:
     return Contents.of(clusters.values(), utility, max(ours.next_id, theirs.next_id))
 
 
-def erased_views(base: Contents, theirs: Contents) -> list[View]:
-    """The views of the learned clusters that another writer has erased."""
-    return [view for cluster in base.learned if cluster.id not in theirs.clusters for view in cluster.views]
+def erased_clusters(ours: Contents, base: Contents, theirs: Contents) -> list[Cluster]:
+    """The clusters that another writer has erased, in both of our versions."""
+    gone = base.clusters.keys() - theirs.clusters.keys()
+    return [cluster for cluster in ours.learned + base.learned if cluster.id in gone]
 
 
 def renumbered(imported: Contents, into: Contents) -> Contents:

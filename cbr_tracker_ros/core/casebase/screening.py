@@ -1,16 +1,28 @@
 """Which doubtful views may be learned from (section 3.1, second step)."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+import cv2
+import numpy as np
+
 from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.casebase.cases import PATCH_SIDE, View
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.detection.base import Detector
 from cbr_tracker_ros.core.features.descriptor import PATCH_CONTEXT
+from cbr_tracker_ros.core.features.window import as_colour, cut
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.result import TargetKind
 
-_MIN_CONTRAST = 4.0
+_MIN_CONTRAST = 4.0  # grey levels; below this a patch is mostly the sensor's noise
 _MIN_OVERLAP = 0.5
+# A view this like the last one that the detector saw in its track gets the same verdict.
+_SAME_SIGHT = 0.85
+# With some room around it, a face that overflows the patch is found at its true size, and so refused.
+_MARGIN = 1.125
+# YuNet finds more grey faces when they are tinted.
+_SKIN_TONES = (np.arange(256).reshape(256, 1, 1) * (0.68, 0.78, 1.0)).astype(np.uint8)
 
 
 class Screen:
@@ -19,15 +31,28 @@ class Screen:
     def __init__(self, detector: Detector | None = None) -> None:
         self._given = detector
 
-    def passes(self, doubtful: DoubtfulView) -> bool:
-        patch = doubtful.view.patch
-        if patch is None or patch.std() < _MIN_CONTRAST or not doubtful.view.descriptor.any():
-            return False
-        return self._shows_a_face(patch) if doubtful.kind is TargetKind.FACE else doubtful.verified
+    def passed(self, pending: Iterable[DoubtfulView]) -> Iterator[DoubtfulView]:
+        verdicts: dict[str, tuple[View, bool]] = {}
+        for doubtful in pending:
+            view, last = doubtful.view, verdicts.get(doubtful.track)
+            if view.patch is None or not view.descriptor.any() or cv2.meanStdDev(view.patch)[1].item() < _MIN_CONTRAST:
+                continue
+            if doubtful.kind != TargetKind.FACE:
+                passes = doubtful.verified
+            elif last and last[0].descriptor @ view.descriptor >= _SAME_SIGHT:
+                passes = last[1]
+            else:
+                passes = self._shows_a_face(view.patch)
+                verdicts[doubtful.track] = view, passes
+            if passes:
+                yield doubtful
 
     def _shows_a_face(self, patch: Frame) -> bool:
-        tracked = Box.of_frame(patch).grown(1 / PATCH_CONTEXT)
-        return any(face.box.overlap(tracked) >= _MIN_OVERLAP for face in self._detector.detect(patch))
+        grey = cut(patch, Box.of_frame(patch).grown(_MARGIN), (PATCH_SIDE, PATCH_SIDE))
+        cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX)
+        faces = self._detector.detect(np.asarray(cv2.LUT(as_colour(grey), _SKIN_TONES), np.uint8))
+        tracked = Box.of_frame(grey).grown(1 / (PATCH_CONTEXT * _MARGIN))
+        return any(face.box.overlap(tracked) >= _MIN_OVERLAP for face in faces)
 
     @cached_property
     def _detector(self) -> Detector:

@@ -10,7 +10,7 @@ import numpy as np
 from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.contents import MAX_POOL, Cluster, Contents, descriptors
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.casebase.people import group_by_person, recognise
+from cbr_tracker_ros.core.casebase.people import Group, group_by_person, recognise
 from cbr_tracker_ros.core.features.descriptor import COVERED
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.result import TargetKind
@@ -28,20 +28,19 @@ def penalty(size: int) -> float:
 def learn(contents: Contents, pending: Sequence[DoubtfulView]) -> Contents:
     """Update the case base from screened views, one person at a time."""
     for kind in TargetKind:
-        for views in group_by_person(doubtful for doubtful in pending if doubtful.kind is kind):
-            contents = update_cases(contents, kind, views)
+        for group in group_by_person(doubtful for doubtful in pending if doubtful.kind == kind):
+            contents = update_cases(contents, kind, group)
     return contents
 
 
-def update_cases(contents: Contents, kind: TargetKind, views: list[View]) -> Contents:
+def update_cases(contents: Contents, kind: TargetKind, group: Group) -> Contents:
     """CaseUpdating of Table 1, for views of one person."""
-    known = [cluster for cluster in contents.learned if cluster.kind is kind]
-    person = recognise(views, known) or uuid.uuid4().hex[:12]
-    old = _nearest_cluster(views, [cluster for cluster in known if cluster.person == person])
-    if old is not None:
-        views = old.views + views
+    known = [cluster for cluster in contents.learned if cluster.kind == kind]
+    person = recognise(group, known) or uuid.uuid4().hex[:12]
+    old = _nearest_cluster(group.views, [cluster for cluster in known if cluster.person == person])
+    views = old.views + group.views if old else group.views
     others = [cluster for cluster in contents.clusters.values() if cluster is not old]
-    rest = descriptors(view for cluster in others if cluster.kind is kind for view in cluster.cases.values())
+    rest = np.concatenate([descriptors([]), *(cluster.descriptors for cluster in others if cluster.kind == kind)])
     chosen = choose_cases(rest, descriptors(views))
     if not chosen:
         return contents
@@ -50,7 +49,7 @@ def update_cases(contents: Contents, kind: TargetKind, views: list[View]) -> Con
     old_ids = list(old.cases) if old else []
     cases = {old_ids[index] if index < len(old_ids) else next(fresh): views[index] for index in chosen}
     pool = _thinned([view for index, view in enumerate(views) if index not in chosen])
-    cluster = Cluster(old.id if old else next(iter(cases)), kind, person, cases, pool)
+    cluster = Cluster(old.id if old else next(iter(cases)), kind, person, cases, pool, group.track)
     lowest = max(1, min(contents.utility.values(), default=1))
     return Contents.of([*others, cluster], {**dict.fromkeys(cases, lowest), **contents.utility}, next(fresh))
 
