@@ -4,7 +4,7 @@ import itertools
 import weakref
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,35 +15,20 @@ from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
 from cbr_tracker_ros.core.crowd.recognition import MAYBE_SAME, Sighting, claimants, hand_over
 from cbr_tracker_ros.core.crowd.roster import Roster
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.crowd.targets import Targets
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.frame import Floats, Frame, checked_frame
 from cbr_tracker_ros.core.result import TargetKind
-from cbr_tracker_ros.core.settings import Settings, setting
 from cbr_tracker_ros.core.trackers.base import Parts
-from cbr_tracker_ros.core.trackers.registry import DEFAULT_TRACKER, TRACKER_NAMES, tracker_class
+from cbr_tracker_ros.core.trackers.registry import tracker_class
 
 # A weaker detection can confirm or bring back a target, but starts none.
 _SURE_FACE = 0.7
 _SLIPPED = 0.5  # overlap with its face below which a tracker with no memory is put back on it
 _SCANS_AWAITED = 16
-
-
-@dataclass(frozen=True)
-class CrowdSettings(Settings):
-    tracker: str = setting(DEFAULT_TRACKER, "The tracker that follows each target.", choices=TRACKER_NAMES)
-    target: str = setting(
-        "face", "Faces are found by the detector; an object needs a first box.", choices=tuple(map(str, TargetKind))
-    )
-    max_targets: int = setting(32, "Targets followed at once. Each costs processor time.", (1, 128), live=True)
-    max_absent: int = setting(
-        128, "People out of view who keep their id for a return. Each costs memory.", (0, 1024), live=True
-    )
-    scan_interval: float = setting(
-        0.2, "Seconds between searches for new faces. Longer is cheaper, and finds them later.", (0.0, 10.0), live=True
-    )
 
 
 class Crowd:
