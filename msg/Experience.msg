@@ -1,6 +1,7 @@
 # What one tracker node has met since its last report to the case-base manager.
 string kind  # "face" or "object"
 uint32 descriptor_version
+string token  # of the ExperienceRequest that this answers, if any
 
 # Doubtful views: one entry or row for each.
 string[] view_tracks

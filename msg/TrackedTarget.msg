@@ -10,3 +10,4 @@ float32 confidence  # 0..1
 int64 case_id -1  # the most similar case; -1: none
 bool pose_valid  # false without a calibration, and for a lost target
 geometry_msgs/PoseWithCovariance pose  # in the camera's optical frame
+float32[] landmarks  # as in Detection; empty unless the detector has just seen this face

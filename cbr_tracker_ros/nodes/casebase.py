@@ -1,0 +1,134 @@
+"""The case-base node: the manager behind topics and services."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.parameter import Parameter
+from std_srvs.srv import Trigger
+
+from cbr_tracker_ros import msg, srv
+from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings, Report
+from cbr_tracker_ros.core.casebase.store import default_path
+from cbr_tracker_ros.core.result import TargetKind
+from cbr_tracker_ros.nodes.base import Health, ManagedNode
+from cbr_tracker_ros.nodes.case_messages import LATCHED, case_message, snapshot_message
+from cbr_tracker_ros.nodes.collector import Collector
+from cbr_tracker_ros.nodes.settings import StoreSettings
+
+
+class CaseBaseNode(ManagedNode):
+    """Maintenance runs on this node's own threads, so tracking goes on meanwhile."""
+
+    SETTINGS = (StoreSettings, ManagerSettings)
+
+    def __init__(self, overrides: Sequence[Parameter] = ()) -> None:
+        super().__init__("casebase", self.SETTINGS, overrides)
+        store = self.parameters[StoreSettings].store
+        self._manager = Manager(self.parameters[ManagerSettings], Path(store).expanduser() if store else default_path())
+        self.running.callback(self._close)
+        self._collector = Collector(self, self._manager)
+        self._lock = threading.Lock()
+        self._fault = ""
+        self._published_revision = -1
+        self._published_status: msg.CaseBaseStatus | None = None
+        self._status = self.create_publisher(msg.CaseBaseStatus, "casebase/status", LATCHED)
+        self._snapshots = {
+            kind: self.create_publisher(msg.CaseSnapshot, f"casebase/{kind}_cases", LATCHED) for kind in TargetKind
+        }
+        self.create_command(Trigger, "casebase/update", lambda *_: self.update())
+        self.create_command(Trigger, "casebase/prune", self._prune)
+        self.create_command(Trigger, "casebase/reset", self._reset)
+        self.create_command(srv.ForgetCases, "casebase/forget", self._forget)
+        self.create_service(srv.ListCases, "casebase/list", self._list)
+
+    def update(self) -> str:
+        """Learn from every doubtful view that the trackers have seen so far, and save."""
+        with self._changing():
+            silent = self._collector.ask()
+            return _reply(self._manager.update(), silent)
+
+    def on_second(self) -> None:
+        try:
+            with self._changing():
+                report = self._manager.maintain_if_due()
+        except (ValueError, OSError) as error:
+            self._fault = str(error)
+            self.warn_seldom(f"Automatic maintenance failed: {error}")
+        else:
+            self._fault = ""
+            if report and (report.added or report.removed):
+                self.get_logger().info(f"Automatic maintenance {report}.")
+
+    def health(self) -> Health:
+        status = self._manager.status()
+        level = DiagnosticStatus.ERROR if self._fault else DiagnosticStatus.OK
+        return Health(level, self._fault or f"{status.cases} cases", asdict(status))
+
+    def _prune(self, _request: Any, _response: Any) -> str:
+        with self._changing():
+            silent = self._collector.ask()
+            return _reply(self._manager.prune(), silent)
+
+    def _reset(self, _request: Any, _response: Any) -> str:
+        return self._erase(self._manager.reset, from_trackers=False)
+
+    def _forget(self, request: srv.ForgetCases.Request, _response: Any) -> str:
+        case, cluster = (None if number < 0 else number for number in (request.case_id, request.cluster))
+        person = request.person or None
+        return self._erase(lambda: self._manager.forget(case=case, cluster=cluster, person=person), from_trackers=True)
+
+    def _erase(self, erase: Callable[[], Report], from_trackers: bool) -> str:
+        """Views that are on their way while the manager erases are dropped, or they would bring the person back."""
+        with self._changing():
+            self._collector.ask()
+            self._collector.discarding = True
+            try:
+                persons = {case.id: case.person for case in self._manager.cases() if case.person}
+                report = erase()
+                erased = persons.keys() - {case.id for case in self._manager.cases()} if from_trackers else ()
+                return _reply(report, self._collector.ask({persons[case_id] for case_id in erased}))
+            finally:
+                self._collector.discarding = False
+
+    def _list(self, _request: Any, response: srv.ListCases.Response) -> srv.ListCases.Response:
+        response.cases = list(map(case_message, self._manager.cases()))
+        return response
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """One change at a time, and then its news, also after an error."""
+        with self._lock:
+            self._manager.settings = self.parameters[ManagerSettings]
+            try:
+                yield
+            finally:
+                self._publish_changes()
+
+    def _publish_changes(self) -> None:
+        if self._published_revision != self._manager.revision:
+            self._published_revision = self._manager.revision
+            for kind, publisher in self._snapshots.items():
+                publisher.publish(snapshot_message(self._manager.snapshot(kind)))
+        now = self._manager.status()
+        status = msg.CaseBaseStatus(
+            cases=now.cases, clusters=now.clusters, pending_views=now.pending, success_rate=float(now.success_rate)
+        )
+        if status != self._published_status:
+            self._published_status = status
+            self._status.publish(status)
+
+    def _close(self) -> None:
+        self._manager.settings = self.parameters[ManagerSettings]
+        try:
+            self._manager.close()
+        except (ValueError, OSError) as error:
+            self.get_logger().error(f"Could not save: {error}")
+
+
+def _reply(report: Report, silent_trackers: int) -> str:
+    return f"{report}; {silent_trackers} trackers did not answer" if silent_trackers else str(report)

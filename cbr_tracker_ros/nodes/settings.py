@@ -1,0 +1,40 @@
+"""Settings that only nodes have. The others come from the core."""
+
+from dataclasses import dataclass
+
+from cbr_tracker_ros.core.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class LifecycleSettings(Settings):
+    autostart: bool = setting(True, "Configure and activate at once. Turn it off for a lifecycle manager.")
+
+
+@dataclass(frozen=True)
+class CameraSettings(Settings):
+    source: str = setting("", "A video file, a folder of frames or a camera device. Empty: subscribe to image_raw.")
+    loop: bool = setting(False, "Play a file again when it ends.", live=True)
+    frame_id: str = setting("camera_optical_frame", "The frame_id of the images read from source.", live=True)
+    transport: str = setting(
+        "auto",
+        "Which topic to read. With auto, it is image_raw/compressed only while image_raw is silent.",
+        choices=("auto", "raw", "compressed"),
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
+class TrackerSettings(Settings):
+    first_box: str = setting("", "X,Y,W,H of a target to follow from the first image, as with tracker/init.")
+    image_timeout: float = setting(
+        0.6,
+        "Seconds without an image after which targets are lost. Longer suits a slow camera, but warns a robot later.",
+        (0.1, 60.0),
+        live=True,
+    )
+    manager: str = setting("casebase", "The prefix of the manager's topics. Several trackers may name the same one.")
+
+
+@dataclass(frozen=True)
+class StoreSettings(Settings):
+    store: str = setting("", "The case base's SQLite file. Empty: $ROS_HOME/cbr_tracker_ros/casebase.db.")
