@@ -3,19 +3,18 @@
 Raw images are read here, because the copies of cv_bridge disagree on padded rows, 16 bits and YUV.
 """
 
-import io
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-import PIL.Image
 from numpy.typing import NDArray
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from cbr_tracker_ros.core.frame import MAX_SIDE, Floats, Frame, check_size
+from cbr_tracker_ros.core.frame import Floats, Frame, check_size
+from cbr_tracker_ros.core.video.pictures import checked_header, eight_bits
 
 Samples = NDArray[Any]
 
@@ -59,8 +58,6 @@ _PACKED = {
 _DEPTH = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
 # BT.601 with video levels, as in OpenCV's conversions of the other YUV encodings.
 _YUV_TO_BGR = np.array([[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5], [1.164, 0, 1.596, -222.9]])
-_CODECS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
-_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 
 
 def frame_from_image(message: Image) -> Frame:
@@ -108,10 +105,7 @@ def image_from_frame(frame: Frame, header: Header) -> Image:
 def _as_frame(samples: Samples, conversion: int | None) -> Frame:
     if conversion is not None:
         samples = cv2.cvtColor(samples, conversion)
-    if samples.dtype == np.uint16:
-        # No message says how many of the 16 bits the sensor fills, so the brightest sample becomes white.
-        samples = cv2.convertScaleAbs(samples, alpha=255 / max(int(samples.max()), 255))
-    return samples
+    return eight_bits(samples) if samples.dtype == np.uint16 else samples
 
 
 def _samples(message: Image, sample: str, channels: int) -> Samples:
@@ -166,7 +160,7 @@ _PLANAR: dict[str, Callable[[Image], Frame]] = {
 def _decoded(message: CompressedImage) -> Samples:
     """The samples as they are stored: 8 or 16 bits, and not turned by an EXIF tag."""
     data = bytes(message.data)
-    header = _checked_header(data, message.format)
+    header = checked_header(data)
     if header.format == "JPEG" and "exif" not in header.info:
         # Here all copies of cv_bridge agree. It is imported late because it may load a second OpenCV.
         from cv_bridge import CvBridge
@@ -179,21 +173,3 @@ def _decoded(message: CompressedImage) -> Samples:
     if samples.dtype not in (np.uint8, np.uint16):
         raise ValueError(f"the {header.format} image holds {samples.dtype}, not 8-bit or 16-bit colour or grey")
     return np.asarray(samples)
-
-
-def _checked_header(data: bytes, stated_format: str) -> PIL.Image.Image:
-    """Refuse an image that is too large or cut off, before any pixel is decoded."""
-    stream = io.BytesIO(data)
-    try:
-        header = PIL.Image.open(stream, formats=_CODECS)
-        check_size(*header.size)
-        if data.startswith(_JPEG_START) and data.find(_JPEG_END, stream.tell()) < 0:
-            raise ValueError("the JPEG image is cut off")
-        header.verify()
-    except PIL.Image.DecompressionBombError:
-        raise ValueError(f"the image is too large; the limit is {MAX_SIDE}x{MAX_SIDE}") from None
-    except (OSError, SyntaxError):
-        raise ValueError(
-            f"the {len(data)} bytes of format {stated_format!r} are cut off, damaged, or none of {', '.join(_CODECS)}"
-        ) from None
-    return header

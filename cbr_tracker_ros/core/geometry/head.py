@@ -14,13 +14,14 @@ from cbr_tracker_ros.core.geometry.camera import Camera, Doubles
 
 EYE_DISTANCE = 0.063
 # The eyes, the nose tip and the mouth's corners of an average adult, in metres, each pair from the image's left.
+# The proportions are the mean of YuNet's landmarks on the Face Research Lab London Set (DeBruine and Jones, 2017).
 MEAN_FACE = np.array(
     [
-        [0.0, -EYE_DISTANCE / 2, 0.034],
-        [0.0, EYE_DISTANCE / 2, 0.034],
-        [0.030, 0.0, -0.002],
-        [0.004, -0.027, -0.033],
-        [0.004, 0.027, -0.033],
+        [0.0, -EYE_DISTANCE / 2, 0.032],
+        [0.0, EYE_DISTANCE / 2, 0.032],
+        [0.031, 0.0, -0.004],
+        [0.0, -0.027, -0.031],
+        [0.0, 0.027, -0.031],
     ]
 )
 # The rotation vector of an upright head that looks back along the optical axis.

@@ -24,7 +24,7 @@ class _Length(NamedTuple):
     error: float
 
 
-_TYPICAL_SIZE = {TargetKind.FACE: _Length(0.165, 0.08), TargetKind.OBJECT: _Length(0.3, 2.0)}
+_TYPICAL_SIZE = {TargetKind.FACE: _Length(0.155, 0.08), TargetKind.OBJECT: _Length(0.3, 2.0)}
 # One standard deviation of a tracked box's side and of its centre, as shares of the side; and of either in pixels.
 _SIDE_ERROR, _CENTRE_ERROR, _PIXEL_ERROR = 0.12, 0.10, 1.0
 # A depth camera's standard deviation at one metre, which grows with the square of the distance.

@@ -1,0 +1,1 @@
+"""The tracker's targets in the interfaces of TF, vision_msgs and ROS4HRI."""
