@@ -2,11 +2,14 @@
 
 import argparse
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
+
+from cbr_tracker_ros.cli.signals import on_stop
 
 _COMMANDS = ("run", "evaluate", "reproduce", "casebase", "dbn", "descriptor", "models")
 
@@ -23,16 +26,19 @@ def create_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return the exit status. Bad input ends in one line, never a traceback."""
     logging.basicConfig(format="cbr-track: %(message)s")
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the products are small; more threads only spin
     try:
-        arguments = create_parser().parse_args(argv)
-        arguments.handler(arguments)
+        with on_stop(signal.default_int_handler):
+            arguments = create_parser().parse_args(argv)
+            arguments.handler(arguments)
+    except BrokenPipeError:  # as under `| head`; Python's last flush must not fail again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except (OSError, ValueError) as error:
         print(f"cbr-track: error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("cbr-track: interrupted", file=sys.stderr)
-        return 130
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+        return 128 + signal.SIGINT
     return 0

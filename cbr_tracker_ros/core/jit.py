@@ -28,7 +28,7 @@ def _cache(compiled: Any) -> None:
         compiled.enable_caching()
     except RuntimeError:  # numba can write neither beside the source nor in the user's cache
         with suppress(OSError, RuntimeError):  # with nowhere to write, each start compiles
-            numba.config.CACHE_DIR = str(_private_folder())
+            numba.config.CACHE_DIR = str(_private_folder())  # type: ignore[attr-defined]
             compiled.enable_caching()
 
 
@@ -42,7 +42,7 @@ def _private_folder() -> Path:
     return folder
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
+class _CompileNotice(event.Listener):
     """Says once why a start is slow. numba sends no event for a kernel that comes from the cache."""
 
     _said = False

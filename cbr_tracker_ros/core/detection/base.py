@@ -9,7 +9,7 @@ from cbr_tracker_ros.core.frame import Floats, Frame
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """A face. `landmarks` is (5, 2): the eyes, the nose tip and the mouth's corners, each pair from the image's left."""
+    """A face. `landmarks` is (5, 2): the eyes, the nose tip and the mouth corners, each pair from the image's left."""
 
     box: Box
     score: float

@@ -69,4 +69,4 @@ def _padded_planes(frame: Frame) -> Floats:
 def _cells(height: int, width: int) -> Floats:
     """(N, 3): the x, y and stride of the grid cell behind each row of the network's outputs."""
     grids = [np.meshgrid(np.arange(0, width, stride), np.arange(0, height, stride), stride) for stride in _STRIDES]
-    return np.concatenate([np.stack(grid, axis=-1).reshape(-1, 3) for grid in grids]).astype(np.float32)
+    return np.asarray(np.concatenate([np.stack(grid, axis=-1).reshape(-1, 3) for grid in grids]), np.float32)
