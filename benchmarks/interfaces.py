@@ -1,0 +1,95 @@
+"""The detectors, and the command line: its start, and its cost beside decoding alone."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import cv2
+
+from benchmarks.common import median_seconds, print_table
+from cbr_tracker_ros.core import DEFAULT_TRACKER, TRACKER_NAMES
+from cbr_tracker_ros.core.crowd.scan import scan
+from cbr_tracker_ros.core.detection.choice import create_detector
+from cbr_tracker_ros.core.detection.haar import Haar
+from cbr_tracker_ros.core.features.window import cut
+from cbr_tracker_ros.core.scenes.people import audience
+from cbr_tracker_ros.core.scenes.portraits import grace_hopper
+from cbr_tracker_ros.core.scenes.scene import Scene
+from cbr_tracker_ros.core.video.writer import VideoWriter
+
+SIZES = ((160, 120), (640, 480), (1920, 1080), (3840, 2160))
+DECODE = "import sys, cv2\nvideo = cv2.VideoCapture(sys.argv[1])\nwhile video.read()[0]: pass"
+
+
+def one_face(size: tuple[int, int], seconds: float) -> Scene:
+    return audience([[grace_hopper()]], seconds, size)
+
+
+def detectors() -> None:
+    cv2.setNumThreads(1)
+    scene = one_face((640, 480), 1)
+    crops = [cut(scene.frame(0), scene.truth(0)[0].grown(2), (side, side)) for side in (64, 96)]
+    frames = [one_face(size, 1).frame(0) for size in SIZES]
+    rows = []
+    for name, detector in {detector.name: detector for detector in (create_detector(), Haar())}.items():
+        times = [median_seconds(partial(detector.detect, crop), 100) for crop in crops]
+        times += [median_seconds(partial(scan, detector, frame), 5) for frame in frames]
+        rows.append([name, *(1000 * seconds for seconds in times)])
+    header = ["Detector", "64 px crop", "96 px crop", *(f"{w}x{h} scan" for w, h in SIZES)]
+    print_table("Detection, ms", header, rows)
+
+
+def seconds_of(command: Sequence[object], repeats: int, **environment: str) -> float:
+    job = partial(
+        subprocess.run, list(map(str, command)), env=os.environ | environment, capture_output=True, check=True
+    )
+    return median_seconds(job, repeats)
+
+
+def run_command(video: Path, size: tuple[int, int], frames: int, tracker: str) -> list[object]:
+    """Film a scene, and return the command that follows its face."""
+    scene = one_face(size, frames / Scene.fps)
+    with VideoWriter(video, scene.fps) as writer:
+        for frame in scene:
+            writer.write(frame)
+    return ["cbr-track", "run", video, "--tracker", tracker, "--box", ",".join(map(str, scene.truth(0)[0]))]
+
+
+def start(folder: Path, tracker: str) -> None:
+    command, cache = run_command(folder / "start.mp4", (640, 480), 1, tracker), str(folder / "cache")
+    rows = [
+        ["cbr-track --help", seconds_of(["cbr-track", "--help"], 5), 0.3],
+        ["First result, cold numba cache", seconds_of(command, 1, NUMBA_CACHE_DIR=cache), 30],
+        ["First result, warm numba cache", seconds_of(command, 3, NUMBA_CACHE_DIR=cache), 2],
+    ]
+    print_table("Starting the command line, whole process", ["Measure", "Seconds", "Target"], rows)
+
+
+def beside_decoding(folder: Path, tracker: str, frames: int) -> None:
+    video, rows = folder / "video.mp4", []
+    for size in SIZES[1:3]:
+        tracking = seconds_of(run_command(video, size, frames, tracker), 3)
+        decoding = seconds_of([sys.executable, "-c", DECODE, video], 3)
+        rows.append([f"{size[0]}x{size[1]}", decoding, tracking, tracking / decoding, 1.5])
+    header = ["Video", "Decoding alone, s", "run --box, s", "Ratio", "Target"]
+    print_table(f"{frames} frames of MPEG-4, whole process", header, rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tracker", choices=TRACKER_NAMES, default=DEFAULT_TRACKER)
+    parser.add_argument("--frames", type=int, default=3600, help="the videos' length (default: two minutes)")
+    arguments = parser.parse_args()
+    detectors()
+    with tempfile.TemporaryDirectory() as folder:
+        start(Path(folder), arguments.tracker)
+        beside_decoding(Path(folder), arguments.tracker, arguments.frames)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+import csv
+import io
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from cbr_tracker_ros.cli.main import main
+from cbr_tracker_ros.core import Box
+from cbr_tracker_ros.core.casebase.manager import Manager
+from cbr_tracker_ros.core.scenes.people import audience
+from cbr_tracker_ros.core.scenes.portraits import eileen_collins, grace_hopper
+from cbr_tracker_ros.core.video.source import open_source
+from cbr_tracker_ros.core.video.writer import VideoWriter
+
+COMMAND = [sys.executable, "-c", "from cbr_tracker_ros.cli.main import main; raise SystemExit(main())"]
+
+
+@pytest.fixture(scope="module")
+def scene():
+    return audience([[grace_hopper()], [eileen_collins()]], 2, (480, 360))
+
+
+def filmed(frames, path):
+    with VideoWriter(path, 30) as writer:
+        for frame in frames:
+            writer.write(frame)
+    return path
+
+
+@pytest.fixture(scope="module")
+def video(scene, tmp_path_factory):
+    return filmed(scene, tmp_path_factory.mktemp("run") / "two people.mp4")
+
+
+@pytest.fixture(scope="module")
+def long_video(scene, tmp_path_factory):
+    frames = list(scene)
+    return filmed((frames + frames[::-1]) * 10, tmp_path_factory.mktemp("run") / "long.mp4")
+
+
+def run(*arguments):
+    return main(["run", *map(str, arguments)])
+
+
+def box_text(box):
+    return ",".join(map(str, box))
+
+
+def box_of(row):
+    return Box(*(float(row[key]) for key in "xywh"))
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def frames_in(path):
+    with open_source(str(path)) as source:
+        return sum(1 for _ in source)
+
+
+def test_a_box_gives_one_row_a_frame_on_that_face(scene, video, tmp_path):
+    out, annotated = tmp_path / "rows.csv", tmp_path / "annotated.mp4"
+    assert run(video, "--box", box_text(scene.truth(0)[1]), "--out", out, "--video", annotated) == 0
+    assert out.read_text().startswith("frame,id,x,y,w,h,confidence,state,case_id\n")
+    rows = rows_of(out.read_text())
+    assert [int(row["frame"]) for row in rows] == list(range(len(scene)))
+    assert all(box_of(row).overlap(scene.truth(number)[1]) > 0.5 for number, row in enumerate(rows))
+    assert frames_in(annotated) == len(scene)
+
+
+def test_without_a_box_each_face_gets_an_id(scene, video, tmp_path):
+    assert run(video, "--out", tmp_path / "rows.jsonl") == 0
+    rows = [json.loads(line) for line in (tmp_path / "rows.jsonl").read_text().splitlines()]
+    for person in (0, 1):
+        own = [row for row in rows if box_of(row).overlap(scene.truth(row["frame"])[person]) > 0.4]
+        assert len({row["id"] for row in own}) == 1
+        assert sum(row["state"] == "tracking" for row in own) > 0.8 * len(scene)
+
+
+def test_a_box_may_begin_left_of_the_image_and_rows_go_to_standard_output(scene, video, capsys):
+    assert run(video, "--box", "-10,100,80,80", "--target", "object") == 0
+    assert len(rows_of(capsys.readouterr().out)) == len(scene)
+
+
+def test_the_case_base_keeps_what_was_learned(video, tmp_path):
+    assert run(video, "--casebase", tmp_path / "cases.db") == 0
+    assert Manager(path=tmp_path / "cases.db").status().cases > Manager().status().cases
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["--box", "10,10,0,5"], "(10, 10, 0, 5)"),
+        (["--box", "900,10,20,20"], "outside"),
+        (["--box", "1,2,3"], "four numbers"),
+        (["--target", "object"], "--box"),
+        (["--max-targets", "0"], "max_targets"),
+        (["--video", "annotated.gif"], ".mp4"),
+        (["--video", "nowhere/annotated.mp4"], "nowhere"),
+    ],
+)
+def test_bad_input_gets_one_line_and_spares_an_earlier_result(video, tmp_path, capsys, arguments, named):
+    (tmp_path / "rows.csv").write_text("earlier")
+    assert run(video, "--out", tmp_path / "rows.csv", *arguments) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert named in line
+    assert (tmp_path / "rows.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+@pytest.mark.parametrize(("option", "name"), [("--video", "a.mp4"), ("--out", "a.csv"), ("--casebase", "a.db")])
+def test_never_overwrites_its_source(video, tmp_path, capsys, link, option, name):
+    before = video.read_bytes()
+    getattr(tmp_path / name, link)(video)
+    assert run(video, option, tmp_path / name) == 1
+    assert "would overwrite the source" in capsys.readouterr().err
+    assert video.read_bytes() == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_whole_files_with_all_that_was_done(long_video, tmp_path, stop):
+    out, annotated, cases = tmp_path / "rows.csv", tmp_path / "annotated.mp4", tmp_path / "cases.db"
+    command = [*COMMAND, "run", long_video, "--out", out, "--video", annotated, "--casebase", cases]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
+        while job.poll() is None and not (out.exists() and out.stat().st_size > 6000):
+            time.sleep(0.01)
+        job.send_signal(stop)
+        errors = job.stderr.read()
+    assert job.returncode == 130
+    assert "Traceback" not in errors
+    assert int(rows_of(out.read_text())[-1]["frame"]) + 1 == frames_in(annotated) < frames_in(long_video)
+    assert Manager(path=cases).status().people > 0
+
+
+def test_a_reader_that_leaves_early_causes_no_error_message(long_video):
+    with subprocess.Popen([*COMMAND, "run", long_video], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+        job.stdout.readline()
+        job.stdout.close()
+        assert b"pipe" not in job.stderr.read()
+    assert job.returncode == 128 + signal.SIGPIPE
+
+
+def test_help_loads_nothing_slow():
+    code = "import sys; from cbr_tracker_ros.cli.main import create_parser; create_parser(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"cv2", "matplotlib", "numba", "onnxruntime", "pgmpy", "scipy"} & set(loaded)

@@ -1,0 +1,43 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+KERNEL = """
+from cbr_tracker_ros.core.jit import kernel
+
+__name__ = "cbr_tracker_ros.trial"
+import sys; sys.modules[__name__] = sys.modules["__main__"]
+print(kernel(lambda x: x + 1)(41))
+"""
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Runs a kernel where files stand in the way of `__pycache__` and the home folder, which stops root too."""
+    (tmp_path / "trial.py").write_text(KERNEL)
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "home").touch()
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "XDG_"))}
+    environment |= {"HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path)}
+
+    def run():
+        done = subprocess.run([sys.executable, tmp_path / "trial.py"], env=environment, capture_output=True, text=True)
+        assert done.stdout == "42\n", done.stderr
+        return done.stderr
+
+    return run
+
+
+def test_a_read_only_install_with_no_home_compiles_once_and_says_so(start):
+    assert "Compiling" in start()
+    assert start() == ""
+
+
+def test_a_cache_folder_that_others_can_write_to_is_not_used(start, tmp_path):
+    folder = tmp_path / f"cbr_tracker_ros-{os.getuid()}"
+    folder.mkdir()
+    folder.chmod(0o777)
+    start()
+    assert not any(folder.iterdir())
