@@ -45,6 +45,7 @@ class ManagedNode(LifecycleNode):
         #: What `stop` undoes, last first.
         self.running = ExitStack()
         self._lanes: list[Lane] = []
+        self._failure: Exception | None = None
         self._warned: dict[str, float] = {}
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
@@ -65,8 +66,9 @@ class ManagedNode(LifecycleNode):
 
     def start(self) -> None:
         if self.parameters[LifecycleSettings].autostart:
-            self.prepare()  # Called here first, because a transition would swallow its error.
             self.trigger_configure()
+            if self._failure:
+                raise self._failure
             self.trigger_activate()
         for lane in self._lanes:
             lane.start()
@@ -108,8 +110,9 @@ class ManagedNode(LifecycleNode):
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         try:
             self.prepare()
-        except (ValueError, OSError) as error:
-            self.get_logger().error(str(error))
+        except Exception as error:  # rclpy would swallow it.
+            self._failure = error
+            self.get_logger().error(f"Cannot configure: {error}")
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
 

@@ -1,5 +1,6 @@
 """Plays a file at its own rate, or reads a device, for the camera node."""
 
+import itertools
 import time
 from collections.abc import Callable
 
@@ -25,9 +26,10 @@ class Player:
         self._wanted = wanted
         self._send = send
         self._name = node.parameters[CameraSettings].source
-        self._source: Source | None = open_source(self._name)
-        self._live = self._source.live
-        self.fps = self._source.fps
+        # Opened now, so that a wrong source is an error at the start.
+        self._unread: Source | None = open_source(self._name)
+        self._live = self._unread.live
+        self.fps = self._unread.fps
         #: Called after a file's last frame.
         self.on_end: Callable[[], None] = lambda: node.get_logger().info(f"Reached the end of {self._name}.")
 
@@ -35,41 +37,35 @@ class Player:
         self._node.running.callback(spawn(self._read_device if self._live else self._play_file).join)
 
     def _play_file(self) -> None:
-        while self._read_once(self._pace) and self._node.parameters[CameraSettings].loop:
-            pass
-        if not self._node.stopping.is_set():
-            self.on_end()
+        stopping, due = self._node.stopping, time.monotonic()
+        while True:
+            with self._open() as source:
+                for frame in source:
+                    stopping.wait(due - time.monotonic())
+                    while not (self._wanted() or stopping.wait(_PAUSE)):
+                        pass
+                    if stopping.is_set():
+                        return
+                    due = max(due, time.monotonic() - 0.5 / self.fps) + 1 / self.fps
+                    self._send(self._stamped(frame))
+            if not self._node.parameters[CameraSettings].loop:
+                return self.on_end()
 
     def _read_device(self) -> None:
-        newest = Newest(self._send)
-        while True:
-            self._read_once(lambda frame: newest.put(self._stamped(frame)))
-            if self._node.stopping.wait(_SECONDS_UNTIL_RETRY):
-                return newest.stop()
-            self._node.warn_seldom(f"{self._name} gives no images; trying again.")
+        stopping, newest = self._node.stopping, Newest(self._send)
+        while not stopping.is_set():
+            try:
+                with self._open() as source:
+                    for frame in itertools.takewhile(lambda _: not stopping.is_set(), source):
+                        newest.put(self._stamped(frame))
+            except OSError as error:
+                self._node.warn_seldom(f"{error}; trying again")
+                stopping.wait(_SECONDS_UNTIL_RETRY)
+        newest.stop()
 
-    def _read_once(self, take: Callable[[Frame], None]) -> bool:
-        """Whether the source was read to its end."""
-        opened, self._source = self._source, None
-        self._due = time.monotonic()
-        try:
-            with opened or open_source(self._name) as source:
-                for frame in source:
-                    take(frame)
-                    if self._node.stopping.is_set():
-                        return False
-        except (ValueError, OSError) as error:
-            self._node.warn_seldom(str(error))
-            return False
-        return True
-
-    def _pace(self, frame: Frame) -> None:
-        self._node.stopping.wait(self._due - time.monotonic())
-        while not self._wanted():
-            if self._node.stopping.wait(_PAUSE):
-                return
-        self._due = max(self._due, time.monotonic() - 0.5 / self.fps) + 1 / self.fps
-        self._send(self._stamped(frame))
+    def _open(self) -> Source:
+        opened, self._unread = self._unread, None
+        return opened or open_source(self._name)
 
     def _stamped(self, frame: Frame) -> Shot:
         stamp = self._node.get_clock().now().to_msg()

@@ -32,7 +32,7 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    threading.excepthook = _fail
+    threading.excepthook = lambda failure: stop(_report(failure.exc_value))
 
     running = ExitStack()
     starting = threading.Thread(target=_start, args=(make_nodes, running), daemon=True)
@@ -43,8 +43,11 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
     closing = threading.Thread(target=_close, args=(starting, running), daemon=True)
     closing.start()
     closing.join(_SECONDS_TO_CLOSE)
-    if afterwards:
-        afterwards()
+    try:
+        if afterwards:
+            afterwards()
+    except OSError as error:
+        exit_code = _report(error)
     sys.stdout.flush()
     os._exit(exit_code)
 
@@ -60,9 +63,10 @@ def _close(starting: threading.Thread, running: ExitStack) -> None:
     running.close()
 
 
-def _fail(failure: threading.ExceptHookArgs) -> None:
-    if isinstance(failure.exc_value, ValueError | OSError):
-        print(f"error: {failure.exc_value}", file=sys.stderr)
+def _report(error: BaseException | None) -> int:
+    """Print the error, and return the exit code."""
+    if isinstance(error, ValueError | OSError):
+        print(f"error: {error}", file=sys.stderr)
     else:
-        traceback.print_exception(failure.exc_value)
-    stop(1)
+        traceback.print_exception(error)
+    return 1

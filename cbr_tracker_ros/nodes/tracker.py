@@ -14,7 +14,8 @@ from cbr_tracker_ros.core.box import Box, checked_box
 from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
-from cbr_tracker_ros.core.crowd.crowd import Crowd, CrowdSettings
+from cbr_tracker_ros.core.crowd.crowd import Crowd
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.crowd.targets import Target, Targets
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.frame import MAX_SIDE, Frame
