@@ -71,4 +71,4 @@ def _projection_slopes(offsets: Doubles, points: Doubles) -> Doubles:
     for (a, b, c), (x, y, z) in zip(offsets.tolist(), points.tolist(), strict=True):
         u, v = x / z, y / z
         rows += [[-u * b, c + u * a, -b, 1, 0, -u], [-c - v * b, v * a, a, 0, 1, -v]]
-    return np.array(rows) / np.repeat(points[:, 2:], 2, axis=0)
+    return np.asarray(np.array(rows) / np.repeat(points[:, 2:], 2, axis=0), np.float64)

@@ -1,0 +1,174 @@
+"""The nodes through their topics and services: delay, processor time and memory, beside plain detector nodes."""
+
+import argparse
+import itertools
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from std_srvs.srv import Trigger
+
+from benchmarks.common import print_table
+from benchmarks.crowd import cast
+from benchmarks.rig.driver import RATE, RUN_HEADER, Driver, Picture, pictures_of, to_and_fro
+from benchmarks.rig.programs import COMPOSED, SEPARATE, Programs, private_ros
+from cbr_tracker_ros import srv
+from cbr_tracker_ros.core import Box
+from cbr_tracker_ros.core.detection.choice import create_detector
+from cbr_tracker_ros.core.scenes.people import audience
+from cbr_tracker_ros.core.scenes.portraits import grace_hopper
+from cbr_tracker_ros.core.scenes.scene import Scene
+from cbr_tracker_ros.evaluation.sequences import find_sequences
+from cbr_tracker_ros.msg import TrackedTargetArray
+from cbr_tracker_ros.nodes.messages import box_message
+
+VGA = (640, 480)
+SIZES = [(160, 120), (320, 240), VGA, (1280, 720), (1920, 1080), (3840, 2160)]
+SETTLING = 1.0
+
+
+@contextmanager
+def running(names: Sequence[str], first: Picture, *, calibrated: bool = False) -> Iterator[tuple[Programs, Driver]]:
+    """Started, and settled on the first picture."""
+    with Programs(names) as programs, Driver(programs, calibrated=calibrated) as driver:
+        driver.wait_for_answer(first)
+        driver.play(itertools.repeat(first), SETTLING)
+        yield programs, driver
+
+
+def one_face(size: tuple[int, int], seconds: float) -> list[Picture]:
+    return pictures_of(audience([[grace_hopper()]], seconds, size))
+
+
+def video(seconds: float) -> tuple[str, list[Picture]]:
+    """OTB's David, enlarged to 640x480; without CBR_TRACKER_DATA, a built-in scene."""
+    if not (data := os.environ.get("CBR_TRACKER_DATA")):
+        return "a built-in scene", one_face(VGA, seconds)
+    [david] = find_sequences(Path(data, "face", "David"))
+    frames = itertools.islice(zip(david.frames(), david.truth, strict=True), round(seconds * RATE))
+    return david.name, [Picture.of(cv2.resize(frame, VGA), [Box(*box).rescaled(2, 2)]) for frame, box in frames]
+
+
+def comparison(seconds: float) -> None:
+    systems = {
+        "ours": (COMPOSED, False),
+        "ours, with poses": (COMPOSED, True),
+        "ours, composed:=false": (SEPARATE, False),
+        "plain node, our detector on every frame": (["own_detector"], False),
+        "empty node": (["empty"], False),
+    }
+    if create_detector().name == "yunet":
+        systems = {"plain node, OpenCV's YuNet on every frame": (["opencv_yunet"], False), **systems}
+    else:
+        print("YuNet is not installed, so the nodes use Haar, and there is no plain YuNet node to compare with.")
+    (name, pictures), runs, rows = video(seconds), [], []
+    for label, (names, calibrated) in systems.items():
+        with running(names, pictures[0], calibrated=calibrated) as (programs, driver):
+            runs.append(run := driver.play(to_and_fro(pictures), seconds))
+            shares = f"{run.delay / runs[0].delay:.2f}, {run.processor_ms / runs[0].processor_ms:.2f}"
+            rows.append([label, *run.row(), shares, f"{sum(programs.megabytes().values()):.0f}"])
+    print_table(f"{name} at 640x480 and 30 Hz", ["system", *RUN_HEADER, "delay, time / first row's", "MB"], rows)
+
+
+def several_faces(seconds: float) -> None:
+    people, rows = cast(create_detector(), 8), []
+    for count in (1, 8, 32):
+        pictures = pictures_of(audience(list(itertools.islice(itertools.cycle(people), count)), 2))
+        with running(COMPOSED, pictures[0], calibrated=True) as (programs, driver):
+            followed = count_followed(driver)
+            run = driver.play(to_and_fro(pictures), seconds)
+            rows.append(
+                [str(count), f"{np.mean(followed):.1f}", *run.row(), f"{sum(programs.megabytes().values()):.0f}"]
+            )
+    print_table("Faces with poses at 1280x720 and 30 Hz", ["faces", "followed", *RUN_HEADER, "MB"], rows)
+
+
+def count_followed(driver: Driver) -> list[int]:
+    """A list that gains, with each message on tracker/targets, how many of them are `TRACKING`."""
+    counts: list[int] = []
+
+    def note(array: TrackedTargetArray) -> None:
+        counts.append(sum(target.state == target.TRACKING for target in array.targets))
+
+    driver.create_subscription(TrackedTargetArray, "tracker/targets", note, 100)
+    return counts
+
+
+def image_sizes(seconds: float) -> None:
+    rows = []
+    for size in SIZES:
+        pictures = one_face(size, 0.7)
+        for label, names in (("ours", COMPOSED), ("empty node", ["empty"])):
+            with running(names, pictures[0]) as (programs, driver):
+                run = driver.play(to_and_fro(pictures), seconds / 3)
+                rows.append(["{}x{}".format(*size), label, *run.row(), f"{sum(programs.megabytes().values()):.0f}"])
+    print_table("One face at 30 Hz", ["image", "system", *RUN_HEADER, "MB"], rows)
+
+
+def rest(seconds: float) -> None:
+    room = pictures_of(Scene([], 2, VGA))
+    start = time.monotonic()
+    with Programs(COMPOSED) as programs, Driver(programs) as driver:
+        driver.wait_for_answer(room[0])
+        rows = [["start to first answer", f"{time.monotonic() - start:.2f} s"]]
+        driver.play(to_and_fro(room), SETTLING)
+        rows.append(
+            ["an empty room at 30 Hz", f"{driver.play(to_and_fro(room), seconds).share_of_core:.1%} of one core"]
+        )
+        driver.listen(SETTLING)
+        spent = programs.processor_seconds()
+        driver.listen(seconds)
+        rows.append(["no frames", f"{(programs.processor_seconds() - spent) / seconds:.1%} of one core"])
+    print_table("The four nodes at rest", ["case", "cost"], rows)
+
+
+def services(seconds: float) -> None:
+    """Each round learns from a stretch of video, so that the case base's services have work to do."""
+    (_, pictures), times = video(seconds), defaultdict(list)
+    with running(COMPOSED, pictures[0]) as (_, driver):
+
+        def call(service_type: Any, name: str, **fields: object) -> Any:
+            reply, milliseconds = driver.call(service_type, name, **fields)
+            times[name].append(milliseconds)
+            return reply
+
+        frames = to_and_fro(pictures)
+        for _ in range(5):
+            driver.play(frames, seconds / 5)
+            driver.play(iter([last := next(frames)]), 1)
+            call(
+                srv.SelectTarget,
+                "tracker/select",
+                id=call(srv.InitTracker, "tracker/init", box=box_message(last.faces[0])).id,
+            )
+            call(Trigger, "casebase/update")
+            call(Trigger, "casebase/prune")
+            for case in [case for case in call(srv.ListCases, "casebase/list").cases if case.person][:1]:
+                call(srv.ForgetCases, "casebase/forget", person=case.person)
+            call(Trigger, "casebase/reset")
+            call(Trigger, "tracker/reset")
+    rows = [[name, f"{np.median(each):.1f}", f"{max(each):.1f}"] for name, each in sorted(times.items())]
+    print_table("Service calls", ["service", "median ms", "longest ms"], rows)
+
+
+PARTS = {part.__name__: part for part in (comparison, several_faces, image_sizes, rest, services)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=15, help="length of one measurement")
+    parser.add_argument("--only", choices=PARTS, help="run just this part")
+    arguments = parser.parse_args()
+    with private_ros():
+        for name in [arguments.only] if arguments.only else PARTS:
+            PARTS[name](arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

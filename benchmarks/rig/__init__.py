@@ -1,0 +1,1 @@
+"""A simulated camera and real node processes, for the benchmarks that go through ROS."""

@@ -1,0 +1,80 @@
+"""The processes under measurement, in a ROS domain and a ROS_HOME of their own."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import psutil
+import rclpy
+from ament_index_python import get_package_prefix, get_package_share_path
+from rclpy.signals import SignalHandlerOptions
+
+PACKAGE = "cbr_tracker_ros"
+COMPOSED = ("nodes",)
+SEPARATE = ("camera", "tracker", "detector", "casebase")
+
+
+@contextmanager
+def private_ros() -> Iterator[None]:
+    """Keeps away from the user's robots and case base, and gives every side the shipped shared-memory profile."""
+    with tempfile.TemporaryDirectory(prefix="cbr_tracker_bench_") as home:
+        os.environ.pop("ROS_STATIC_PEERS", None)
+        os.environ.update(
+            ROS_HOME=home,
+            ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
+            ROS_DOMAIN_ID=str(80 + os.getpid() % 20),
+            FASTRTPS_DEFAULT_PROFILES_FILE=str(get_package_share_path(PACKAGE) / "config" / "shared_memory.xml"),
+        )
+        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            yield
+        finally:
+            rclpy.shutdown()
+
+
+class Programs:
+    """Runs the package's executables, or the plain nodes of `benchmarks.rig.plain`, for the length of a `with`."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self._running: dict[str, psutil.Popen] = {}
+
+    def __enter__(self) -> "Programs":
+        for name in self.names:
+            self.start(name)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._running.values():
+            if process.poll() is None:
+                process.terminate()
+        for process in self._running.values():
+            process.wait()
+
+    def start(self, name: str) -> None:
+        ours = name in COMPOSED + SEPARATE
+        program = (
+            [f"{get_package_prefix(PACKAGE)}/lib/{PACKAGE}/{name}"] if ours else ["-m", "benchmarks.rig.plain", name]
+        )
+        command = [sys.executable, *program, "--ros-args", "--log-level", "error"]
+        self._running[name] = psutil.Popen(command, stdin=subprocess.DEVNULL)
+
+    def kill(self, name: str) -> None:
+        process = self._running.pop(name)
+        process.kill()
+        process.wait()
+
+    def check(self) -> None:
+        for name, process in self._running.items():
+            if process.poll() is not None:
+                raise RuntimeError(f"{name} ended with the code {process.returncode}")
+
+    def processor_seconds(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self._running.values())
+
+    def megabytes(self) -> dict[str, float]:
+        """Each process's resident memory, shared libraries and shared memory included."""
+        return {name: self._running[name].memory_info().rss / 1e6 for name in self.names}

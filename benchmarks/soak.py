@@ -1,0 +1,87 @@
+"""A long run through the nodes, with camera restarts and a killed manager and detector. Fails if it degrades."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from rclpy.qos import ReliabilityPolicy
+from std_srvs.srv import Trigger
+
+from benchmarks.common import print_table
+from benchmarks.crowd import cast
+from benchmarks.rig.driver import RUN_HEADER, Driver, Picture, Run, pictures_of, to_and_fro
+from benchmarks.rig.programs import COMPOSED, SEPARATE, Programs, private_ros
+from cbr_tracker_ros.core.detection.choice import create_detector
+from cbr_tracker_ros.core.scenes.people import comings_and_goings
+
+STRETCHES = 10
+KILLS = {3: "casebase", 4: "detector", 6: "casebase", 7: "detector"}
+RECOVERY = 5.0
+MOST_MEMORY_GROWTH, MOST_DELAY_GROWTH = 1.05, 1.25
+LEAST_ANSWERED, LEAST_ON_TARGET = 0.98, 0.8
+
+
+class Stretch(NamedTuple):
+    """What happened before it, and what was measured once the nodes had had `RECOVERY` seconds."""
+
+    event: str
+    run: Run
+    megabytes: dict[str, float]
+
+
+def soak(programs: Programs, driver: Driver, frames: Iterator[Picture], seconds: float) -> Iterator[Stretch]:
+    driver.wait_for_answer(next(frames))
+    for number in range(STRETCHES):
+        reliability = ReliabilityPolicy.BEST_EFFORT if number % 2 else ReliabilityPolicy.RELIABLE
+        driver.restart_camera(reliability, pause=1.0)
+        event = f"{reliability.short_key} camera starts"
+        if (victim := KILLS.get(number)) in programs.names:
+            programs.kill(victim)
+            driver.play(frames, 2.0)
+            programs.start(victim)
+            event += f", {victim} killed"
+        driver.play(frames, RECOVERY)
+        run = driver.play(frames, seconds)
+        driver.call(Trigger, "casebase/update")
+        print(f"stretch {number + 1} of {STRETCHES} done", file=sys.stderr)
+        yield Stretch(event, run, programs.megabytes())
+
+
+def faults(stretches: list[Stretch]) -> Iterator[str]:
+    """The first stretch fills the caches, so the next two are the measure for the last two."""
+    early, late = stretches[1:3], stretches[-2:]
+    for name in stretches[0].megabytes:
+        before, after = (np.mean([stretch.megabytes[name] for stretch in part]) for part in (early, late))
+        if after > MOST_MEMORY_GROWTH * before:
+            yield f"the memory of {name} grew from {before:.0f} to {after:.0f} MB"
+    before, after = (np.mean([stretch.run.delay for stretch in part]) for part in (early, late))
+    if after > MOST_DELAY_GROWTH * before:
+        yield f"the delay grew from {before:.2f} to {after:.2f} ms"
+    for number, (_, run, _) in enumerate(stretches, start=1):
+        if len(run.delays) < LEAST_ANSWERED * run.sent:
+            yield f"stretch {number}: only {len(run.delays)} of {run.sent} frames were answered"
+        if run.on_target < LEAST_ON_TARGET * run.with_faces:
+            yield f"stretch {number}: only {run.on_target} of {run.with_faces} frames were on a face"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=30, help="length of the measured stretches together")
+    parser.add_argument("--composed", action="store_true", help="run one process, in which nothing can be killed")
+    arguments = parser.parse_args()
+    names = COMPOSED if arguments.composed else SEPARATE
+    frames = to_and_fro(pictures_of(comings_and_goings(cast(create_detector(), 6))))
+    with private_ros(), Programs(names) as programs, Driver(programs, calibrated=True) as driver:
+        stretches = list(soak(programs, driver, frames, 60 * arguments.minutes / STRETCHES))
+    print_table(
+        f"{arguments.minutes:g} minutes of people who come and go, at 640x480 and 30 Hz",
+        ["after", *RUN_HEADER, *(f"{name} MB" for name in names)],
+        [[event, *run.row(), *(f"{size:.0f}" for size in sizes.values())] for event, run, sizes in stretches],
+    )
+    sys.exit("\n".join(faults(stretches)) or None)
+
+
+if __name__ == "__main__":
+    main()
