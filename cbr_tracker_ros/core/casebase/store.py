@@ -111,6 +111,7 @@ class Store:
         address = f"{self.path.absolute().as_uri()}?mode=rw"
         try:
             with closing(sqlite3.connect(address, _LOCK_WAIT_SECONDS, isolation_level=None, uri=True)) as db:
+                db.text_factory = lambda data: data.decode(errors="surrogateescape")  # for the checks to refuse
                 for pragma in _PRAGMAS:
                     db.execute(f"PRAGMA {pragma}")
                 yield db

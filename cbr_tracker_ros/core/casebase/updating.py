@@ -2,7 +2,7 @@
 
 import math
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 import numpy as np
@@ -18,6 +18,8 @@ from cbr_tracker_ros.core.result import TargetKind
 #: Ts. Doubtful views are less than `COVERED` like every case, so a higher value would never rebuild a cluster.
 SAME_CLUSTER = COVERED / 2
 PENALTY_SLOPE, PENALTY_MIDPOINT, PENALTY_HEIGHT = 0.005, 500, 0.02
+# At a rebuild, more new views than this would outvote the pool, and the cluster would lose its earlier poses.
+_MAX_NEW_VIEWS = 2 * MAX_POOL
 
 
 def penalty(size: int) -> float:
@@ -35,21 +37,21 @@ def learn(contents: Contents, pending: Sequence[DoubtfulView]) -> Contents:
 
 def update_cases(contents: Contents, kind: TargetKind, group: Group) -> Contents:
     """CaseUpdating of Table 1, for views of one person."""
+    if not choose_cases(_all_cases(contents.clusters.values(), kind), descriptors(group.views)):
+        return contents
     known = [cluster for cluster in contents.learned if cluster.kind == kind]
     person = recognise(group, known) or uuid.uuid4().hex[:12]
     old = _nearest_cluster(group.views, [cluster for cluster in known if cluster.person == person])
-    views = old.views + group.views if old else group.views
+    views = old.views + _evenly_spaced(group.views, _MAX_NEW_VIEWS) if old else group.views
     others = [cluster for cluster in contents.clusters.values() if cluster is not old]
-    rest = np.concatenate([descriptors([]), *(cluster.descriptors for cluster in others if cluster.kind == kind)])
-    chosen = choose_cases(rest, descriptors(views))
+    chosen = choose_cases(_all_cases(others, kind), descriptors(views))
     if not chosen:
         return contents
 
     fresh = count(contents.next_id)
     old_ids = list(old.cases) if old else []
     cases = {old_ids[index] if index < len(old_ids) else next(fresh): views[index] for index in chosen}
-    pool = _thinned([view for index, view in enumerate(views) if index not in chosen])
-    cluster = Cluster(old.id if old else next(iter(cases)), kind, person, cases, pool, group.track)
+    cluster = Cluster(old.id if old else next(iter(cases)), kind, person, cases, _pool(views, chosen), group.track)
     lowest = max(1, min(contents.utility.values(), default=1))
     return Contents.of([*others, cluster], {**dict.fromkeys(cases, lowest), **contents.utility}, next(fresh))
 
@@ -84,6 +86,21 @@ def _nearest_cluster(views: Sequence[View], clusters: Sequence[Cluster]) -> Clus
     return clusters[int(similarities.argmax())] if similarities.max() >= SAME_CLUSTER else None
 
 
-def _thinned(views: Sequence[View]) -> tuple[View, ...]:
-    """At most `MAX_POOL` views, evenly spaced."""
-    return tuple(views[index] for index in np.linspace(0, len(views) - 1, min(len(views), MAX_POOL)).astype(int))
+def _all_cases(clusters: Iterable[Cluster], kind: TargetKind) -> Floats:
+    return np.concatenate([descriptors([]), *(cluster.descriptors for cluster in clusters if cluster.kind == kind)])
+
+
+def _pool(views: Sequence[View], chosen: list[int]) -> tuple[View, ...]:
+    """Views that were not chosen. Each case gets a like share, so a rare pose has witnesses at the next rebuild."""
+    looks = descriptors(views)
+    nearest = (looks @ looks[chosen].T).argmax(axis=1)
+    nearest[chosen] = -1
+    shares = sorted(([views[row] for row in np.flatnonzero(nearest == case)] for case in range(len(chosen))), key=len)
+    pool: list[View] = []
+    for served, share in enumerate(shares):
+        pool += _evenly_spaced(share, (MAX_POOL - len(pool)) // (len(shares) - served))
+    return tuple(pool)
+
+
+def _evenly_spaced(views: Sequence[View], most: int) -> list[View]:
+    return [views[index] for index in np.linspace(0, len(views) - 1, min(len(views), most)).astype(int)]

@@ -1,0 +1,114 @@
+"""What must not be learned, on real pictures and with the real detector."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from made_up import SHIPPED, experience, learned, view
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.casebase.backlog import MAX_TRACKS, Backlog
+from cbr_tracker_ros.core.casebase.contents import MAX_CASES, MAX_POOL
+from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
+from cbr_tracker_ros.core.casebase.link import Experience
+from cbr_tracker_ros.core.casebase.manager import Manager
+from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.result import TargetKind
+from cbr_tracker_ros.core.scenes.portraits import grace_hopper
+from cbr_tracker_ros.core.scenes.room import room
+from cbr_tracker_ros.training.material import read_portraits
+
+FACE = TargetKind.FACE
+PORTRAIT = grace_hopper()
+PICTURE = PORTRAIT.picture[..., :3].copy()
+
+
+def jittered(picture, box, count=12, kind=FACE):
+    shifts = np.random.default_rng(0).normal(0, box.w / 50, (count, 2))
+    return [describe(picture, box.moved(*shift), kind) for shift in shifts]
+
+
+def without_shipped_cases():
+    """A manager that covers nothing, so that it learns whatever passes the screen."""
+    manager = Manager()
+    for case in manager.cases():
+        manager.forget(case=case.id)
+    return manager
+
+
+def report_on(seen, kind=FACE):
+    manager = without_shipped_cases()
+    manager.absorb(experience(seen, kind=kind))
+    return manager.update()
+
+
+def test_a_face_is_learned():
+    report = report_on(jittered(PICTURE, PORTRAIT.face))
+    assert (report.added, report.rejected) == (1, 0)
+
+
+def test_an_empty_room_teaches_nothing():
+    walls = room((640, 480), 0)
+    boxes = [Box(x, y, 90, 110) for x in range(0, 550, 90) for y in range(0, 370, 90)]
+    report = report_on([seen for box in boxes for seen in jittered(walls, box, 3)])
+    assert (report.added, report.rejected) == (0, report.views)
+
+
+@pytest.mark.parametrize("box", [PORTRAIT.face.moved(0, 260), PORTRAIT.face.moved(110, 0), PORTRAIT.face.grown(2.2)])
+def test_a_box_that_misses_the_face_teaches_nothing(box):
+    assert report_on(jittered(PICTURE, box)).added == 0
+
+
+@pytest.mark.parametrize("kind", TargetKind)
+@pytest.mark.parametrize("level", [0, 250])
+def test_frames_with_the_lights_out_or_glaring_teach_nothing(kind, level):
+    noise = np.random.default_rng(0).integers(level, level + 6, (120, 120), np.uint8)
+    report = report_on(jittered(noise, Box(30, 30, 48, 48), kind=kind), kind)
+    assert (report.added, report.rejected) == (0, report.views)
+
+
+def test_a_poster_costs_one_case_however_long_it_hangs():
+    manager, seen = without_shipped_cases(), jittered(PICTURE, PORTRAIT.face, 60)
+    for hour in range(30):
+        manager.absorb(experience(seen, f"hour {hour}", kind=FACE, frames=108_000))
+        manager.maintain_if_due()
+    (cluster,) = manager.contents.learned
+    assert (len(cluster.cases), len(cluster.pool)) == (1, MAX_POOL)
+
+
+def test_an_endless_crowd_displaces_neither_the_shipped_cases_nor_a_regular():
+    manager, random = Manager(), np.random.default_rng(0)
+    for visitor in range(300):
+        look = random.choice([-1, 1], 128).astype(np.float32) / np.float32(128**0.5)
+        manager.absorb(experience([replace(view(0, 0), descriptor=look, identity=look)] * 3, str(visitor), frames=100))
+        manager.maintain_if_due()
+        if not visitor:
+            (regular,) = learned(manager)
+            manager.absorb(Experience(uses=Counter({regular.id: 50})))
+    assert len(learned(manager)) == manager.settings.cap // CASES_PER_CLUSTER
+    assert len(manager.snapshot(FACE)) == SHIPPED
+    assert learned(manager)[0].id == regular.id
+    assert np.array_equal(learned(manager)[-1].view.descriptor, look), "the newest visitor is still learned"
+
+
+def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data):
+    manager, whose = without_shipped_cases(), {}
+    for portrait in sorted(read_portraits(shared_data / "portraits"), key=lambda each: each.person):
+        seen = jittered(portrait.image, portrait.face, 3)
+        whose.update({each.patch.tobytes(): portrait.person for each in seen})
+        manager.absorb(experience(seen, str(portrait.person), kind=FACE, frames=100))
+        manager.maintain_if_due()
+    pairs = {
+        (cluster.person, whose[each.patch.tobytes()]) for cluster in manager.contents.learned for each in cluster.views
+    }
+    assert len(pairs) == manager.status().people > 20
+
+
+def test_counts_that_nobody_collects_stay_bounded():
+    backlog = Backlog()
+    backlog.absorb(Experience(uses=Counter(range(3 * MAX_CASES)), frames=Counter({"first": 80})), 10)
+    backlog.absorb(Experience(frames=Counter(map(str, range(MAX_TRACKS)))), 10)
+    backlog.absorb(Experience(frames=Counter({"first": 80})), 10)
+    assert len(backlog.take_uses()) == MAX_CASES
+    assert backlog.take_worst_rate() == 1, "the first track's count has made way"
