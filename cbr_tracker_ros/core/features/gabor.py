@@ -10,8 +10,6 @@ TAPS = 3 * CELL
 ORIENTATIONS = 8
 SCALES = ((4.5, 2.0), (9.0, 2.8))  # wavelength and the envelope's deviation, in pixels
 CHANNELS = ORIENTATIONS * len(SCALES)
-# Contrast, in grey levels, below which a cell counts as flat instead of being amplified.
-_FLAT = 0.5
 
 
 def _wavelet_factors() -> Floats:
@@ -37,10 +35,13 @@ def _wavelet_factors() -> Floats:
 WAVELETS = _wavelet_factors()
 
 
-def gabor_cells(grey: Frame) -> Floats:
-    """(H, W) grey -> (CHANNELS, H // CELL, W // CELL): roots of magnitudes, divided by the local contrast."""
+def gabor_cells(grey: Frame, flat: float = 0.5) -> Floats:
+    """(H, W) grey -> (CHANNELS, H // CELL, W // CELL): roots of magnitudes, divided by the local contrast.
+
+    A cell whose magnitudes lie below `flat`, in grey levels, is left faint instead of being amplified.
+    """
     cells = gabor_magnitudes(grey)
-    _normalise(cells, _FLAT)
+    _normalise(cells, flat)
     return cells
 
 

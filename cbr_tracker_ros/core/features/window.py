@@ -12,12 +12,13 @@ from cbr_tracker_ros.core.frame import Frame
 _ALIASING_STEP = 2.0
 
 
-def cut(frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0) -> Frame:
+def cut(frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0, *, smooth: bool = True) -> Frame:
     """Resample `box`, turned clockwise by `angle` radians, to `size` (width, height).
 
-    The channels stay as they are, and the frame's edge is repeated outwards.
+    The channels stay as they are, and the frame's edge is repeated outwards. Without `smooth`, a large
+    box is only sampled, which is four times as quick and good enough to locate things.
     """
-    fine = 2 if box.w * box.h > _ALIASING_STEP**2 * size[0] * size[1] else 1
+    fine = 2 if smooth and box.w * box.h > _ALIASING_STEP**2 * size[0] * size[1] else 1
     width, height = size[0] * fine, size[1] * fine
     cos, sin = math.cos(angle), math.sin(angle)
     sx, sy = box.w / width, box.h / height

@@ -62,6 +62,9 @@ class Tracker(ABC):
         """Offer faces that may be the lost target. A tracker that `remembers` examines them in its next updates."""
         self._suggested = faces
 
+    def give_up(self) -> None:  # noqa: B027
+        """Hear that the box is on somebody else. A tracker that `remembers` turns `LOST` and keeps its memory."""
+
     @abstractmethod
     def _start(self, frame: Frame) -> None:
         """Forget any earlier target and learn the one in `self._box`."""
