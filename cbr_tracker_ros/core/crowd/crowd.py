@@ -162,11 +162,16 @@ class Crowd:
         pairs, sightings = pair_up([face.box for face in detections], [box for _, box in boxes]), []
         for index, face in enumerate(detections):
             owner, box = boxes[pairs[index]] if index in pairs else (None, face.box)
-            if owner is not None:
-                if not (owner.tracker.remembers or owner.chosen) and box.overlap(face.box) < _SLIPPED:
+            identity = self._identity(frame, face.box)
+            if owner is not None and owner.supervised:
+                if owner.misses and owner.likeness.resemblance(identity) < MAYBE_SAME:
+                    owner.give_up()
+                    owner = None
+                elif box.overlap(face.box) < _SLIPPED:
                     owner.restart(frame, box := face.box)
+            if owner is not None:
                 owner.note_sighting(face, box)
-            sightings.append(Sighting(face, self._identity(frame, face.box), owner))
+            sightings.append(Sighting(face, identity, owner))
         return sightings
 
     def _has_room_for(self, face: Detection) -> bool:

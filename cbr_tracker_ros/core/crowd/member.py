@@ -59,6 +59,11 @@ class Member:
         return self.result.state is not State.LOST
 
     @property
+    def supervised(self) -> bool:
+        """Whether scans overrule its tracker: one with no memory may sit on a stranger or a wall and not know it."""
+        return not (self.tracker.remembers or self.chosen)
+
+    @property
     def age(self) -> float:
         return self._clock.now - self._born
 

@@ -93,5 +93,4 @@ class Roster:
 
 
 def _doubted(member: Member) -> bool:
-    """A tracker with no memory may sit on the background and not know it; the scans tell."""
-    return not (member.tracker.remembers or member.chosen) and member.misses >= _MISSES_TO_DOUBT
+    return member.supervised and member.misses >= _MISSES_TO_DOUBT
