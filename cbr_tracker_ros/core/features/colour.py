@@ -132,7 +132,9 @@ class ColourModel:
         self.top = np.argsort(-extended_variance_ratio(self._target, self._background), kind="stable")[:TOP]
 
     def _tabulate(self) -> None:
-        ratio = log_likelihood_ratio(self._target[self.top], self._background[self.top])
+        #: (TOP, BINS): the target's densities. Learned under a kernel, they are the templates of equation 3.
+        self.templates: Floats = self._target[self.top]
+        ratio = log_likelihood_ratio(self.templates, self._background[self.top])
         #: (TOP, BINS): 1 where equation 1 is positive, otherwise 0.
         self.votes: Floats = (ratio > 0).astype(np.float32)
         #: (TOP, BINS): equation 1 as a probability.

@@ -5,13 +5,13 @@ import numpy as np
 from cbr_tracker_ros.core.features.colour import ColourModel
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.labelling.measurements import Gauge
-from cbr_tracker_ros.core.labelling.network import Network, shipped_network
+from cbr_tracker_ros.core.labelling.network import shipped_network
 
 THRESHOLD = 0.5
 
 
 def centred_mask(size: tuple[int, int], context: float) -> Floats:
-    """(height, width): 1 in the target's box, for a window of `size` (width, height) that shows it `context` times grown."""
+    """(height, width): 1 in the target's box, for a window of `size` (width, height) that is `context` boxes wide."""
     across, down = (np.abs(np.arange(side) + 0.5 - side / 2) < side / context / 2 for side in size)
     return np.outer(down, across).astype(np.float32)
 
@@ -22,10 +22,10 @@ class Labeller:
     `inside` (H, W) is 1 in the target's box, and gives the first labels. `anchor` is as in `ColourModel`.
     """
 
-    def __init__(self, window: Frame, inside: Floats, anchor: float = 0.0, network: Network | None = None) -> None:
+    def __init__(self, window: Frame, inside: Floats, anchor: float = 0.0) -> None:
         self._inside = inside
         self._outside = 1 - inside
-        self._network = network or shipped_network()
+        self._network = shipped_network()
         self._gauge = Gauge(window, inside)
         self.colours = ColourModel(window, inside, self._outside, anchor)
         #: (H, W): P(L = 1) in the last labelled window.

@@ -1,0 +1,1 @@
+"""What the `collins`, `likelihood` and `dbn` trackers are made of."""

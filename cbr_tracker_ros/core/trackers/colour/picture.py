@@ -1,0 +1,115 @@
+"""A small grey picture of the target, with which a new frame is compared and aligned."""
+
+import math
+
+import cv2
+import numpy as np
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.features.colour import ColourModel
+from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.jit import kernel
+from cbr_tracker_ros.core.labelling.geometry import BOX_SIDE, RADII, SIZE
+
+# The picture reaches a little beyond the box, so that a target of one colour still has an outline.
+SIDE = BOX_SIDE + 4
+_MARGIN = (SIZE[0] - SIDE) // 2
+_CROP = np.s_[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+_NEAR = np.s_[_MARGIN - 3 : 3 - _MARGIN, _MARGIN - 3 : 3 - _MARGIN]
+_TAPER = np.exp(-RADII[_CROP] / (2 * (0.4 * BOX_SIDE) ** 2))
+_AXIS = np.arange(SIDE, dtype=np.float32) + 0.5 - SIDE / 2
+
+_RATE = 0.1
+_ANCHOR = 0.3
+_NOISE = 2.0  # grey levels; a picture with less contrast matches nothing
+_ALIGN_ROUNDS = 3
+_OUTLIER = 0.6
+_FLOOR = 0.1
+_DISTANCE_COST = 0.5
+_COLOUR_WEIGHT = 0.5
+
+
+@kernel
+def correlations(picture: Floats, weights: Floats, window: Floats) -> Floats:
+    """Weighted normalised correlation at each place of `picture` (N, N) in `window` (H, W) -> (H - N + 1, W - N + 1).
+
+    Under `weights` (N, N), which sum to 1, the picture has mean 0 and variance 1.
+    """
+    side, (height, width) = len(picture), window.shape
+    rows, columns, pixels = height - side + 1, width - side + 1, window.reshape(-1)
+    # Rows are laid end to end, so that the inner loop is one long run that the compiler vectorises.
+    sums = np.zeros((3, rows * width), np.float32)
+    product, mean, square = sums[0], sums[1], sums[2]
+    for y in range(side):
+        for x in range(side):
+            weight, value, start = weights[y, x], picture[y, x], np.uint64(y * width + x)
+            for i in range(np.uint64((rows - 1) * width + columns)):
+                weighed = weight * pixels[start + i]
+                product[i] += weighed * value
+                mean[i] += weighed
+                square[i] += weighed * pixels[start + i]
+    found = np.empty((rows, columns), np.float32)
+    for y in range(rows):
+        for x in range(columns):
+            i = y * width + x
+            found[y, x] = product[i] / math.sqrt(abs(square[i] - mean[i] * mean[i]) + _NOISE**2)
+    return found
+
+
+class Picture:
+    """A running mean of the target's windows, mixed with the first. Its pixels count as far as they are labelled target."""
+
+    def __init__(self, window: Frame) -> None:
+        self._first = as_grey(window)[_CROP].astype(np.float32)
+        self._recent = self._first.copy()
+        self._weigh(_TAPER)
+
+    def learn(self, window: Frame, posterior: Floats) -> None:
+        self._recent += _RATE * (as_grey(window)[_CROP] - self._recent)
+        self._weigh(_TAPER * (posterior[_CROP] + _FLOOR))
+
+    def matches(self, window: Frame) -> Floats:
+        """The correlation, from -1 to 1, at each place where the picture fits into a window of its scale."""
+        return correlations(self.grey, self._weights, as_grey(window) - np.float32(128))
+
+    def similarity(self, window: Frame) -> float:
+        """The best correlation near the window's centre."""
+        return float(self.matches(window[_NEAR]).max())
+
+    def search(self, frame: Frame, box: Box, reach: int, colours: ColourModel | None = None) -> Box:
+        """Move `box` by up to `reach` pixels of the picture to the best match, then fit its place and size finely.
+
+        Nearer places are preferred, and so are those that hold the target's `colours`.
+        """
+        side, steps = SIDE + 2 * reach, np.arange(-reach, reach + 1) / BOX_SIDE
+        window = cut(frame, box.grown(side / BOX_SIDE), (side, side))
+        score = self.matches(window) - _DISTANCE_COST * (steps[:, None] ** 2 + steps**2)
+        if colours is not None:
+            centres = np.s_[SIDE // 2 : SIDE // 2 + len(steps)]
+            score += _COLOUR_WEIGHT * cv2.blur(colours.likelihood(colours.bins(window)), (15, 15))[centres, centres]
+        x, y = cv2.minMaxLoc(score)[3]
+        return self._align(frame, box.moved(steps[x] * box.w, steps[y] * box.h))
+
+    def _align(self, frame: Frame, box: Box) -> Box:
+        """Solve the optical flow constraint for one shift and one zoom, shared by the picture's pixels."""
+        down, across = np.gradient(self.grey)
+        slopes = np.stack([across, down, (across * _AXIS + down * _AXIS[:, None]) / BOX_SIDE]).reshape(3, -1)
+        for _ in range(_ALIGN_ROUNDS):
+            seen = as_grey(cut(frame, box.grown(SIDE / BOX_SIDE), (SIDE, SIDE))).astype(np.float32)
+            error = (self.grey - self._standardised(seen)).ravel()
+            weighed = slopes * (self._weights.ravel() / (1 + (error / _OUTLIER) ** 2))
+            dx, dy, zoom = (
+                np.linalg.solve(weighed @ slopes.T + 1e-4 * np.eye(3), weighed @ error).clip(-1, 1) / BOX_SIDE
+            )
+            box = box.moved(dx * box.w, dy * box.h).grown(1 + zoom)
+        return box
+
+    def _weigh(self, weights: Floats) -> None:
+        self._weights = weights / weights.sum()
+        #: (SIDE, SIDE), with mean 0 and variance 1.
+        self.grey = self._standardised(self._recent + _ANCHOR * (self._first - self._recent))
+
+    def _standardised(self, grey: Floats) -> Floats:
+        centred = grey - np.vdot(grey, self._weights)
+        return np.asarray(centred / math.sqrt(np.vdot(centred * centred, self._weights) + _NOISE**2), np.float32)
