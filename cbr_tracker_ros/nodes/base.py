@@ -118,6 +118,7 @@ class ManagedNode(LifecycleNode):
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.active = True
+        self.get_logger().info("Active.")
         self.on_beat()
         return TransitionCallbackReturn.SUCCESS
 

@@ -3,17 +3,17 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
 
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot
 from cbr_tracker_ros.nodes.images import frame_from_compressed, frame_from_image
-from cbr_tracker_ros.nodes.inputs import MatchedInput, compressed_topic, image_topic
+from cbr_tracker_ros.nodes.inputs import MatchedInput, compressed_topic, image_topic, shared_memory_profile
 from cbr_tracker_ros.nodes.meter import Meter
 from cbr_tracker_ros.nodes.player import Player
 from cbr_tracker_ros.nodes.settings import CameraSettings
@@ -22,6 +22,7 @@ _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
 _OWN_TOPICS = ("/camera/image", "/detector/image", "/tracker/debug_image")
 _SECONDS_UNTIL_STALE = 1.0
 _SECONDS_UNTIL_WARNING = 2.0
+_MANY_DROPS_PER_SECOND = 10
 
 
 class CameraNode(ManagedNode):
@@ -34,7 +35,7 @@ class CameraNode(ManagedNode):
         self.frames = FrameOutput(self, "camera/image")
         self._meter = Meter(self.get_clock())
         self._raw_time = self._heard_time = -float("inf")
-        self._skipped = 0
+        self._skipped = self._dropped = 0
         lane = self.create_lane()
         self._raw = MatchedInput(lane, Image, image_topic(self), self._on_raw)
         self._compressed = MatchedInput(lane, CompressedImage, compressed_topic(self), self._on_compressed)
@@ -57,7 +58,15 @@ class CameraNode(ManagedNode):
             self._heard_time = now
 
     def on_second(self) -> None:
-        if not self.player and time.monotonic() - self._heard_time > _SECONDS_UNTIL_WARNING:
+        if self.player:
+            return
+        dropped, self._dropped = self._meter.dropped - self._dropped, self._meter.dropped
+        if dropped > _MANY_DROPS_PER_SECOND:
+            self.warn_seldom(
+                f"Dropped {dropped} images of {self._raw.topic} in a second. Unless they come faster than they "
+                f"can be tracked, start the driver with FASTRTPS_DEFAULT_PROFILES_FILE={shared_memory_profile()}"
+            )
+        if time.monotonic() - self._heard_time > _SECONDS_UNTIL_WARNING:
             self.warn_seldom(
                 f"No images on {self._raw.topic} or {self._compressed.topic}. "
                 f"Image topics that are published: {', '.join(self._other_image_topics()) or 'none'}."
@@ -82,7 +91,7 @@ class CameraNode(ManagedNode):
     def _on_compressed(self, image: CompressedImage, missed: int) -> None:
         self._convert(self._compressed.topic, partial(frame_from_compressed, image), image.header, missed)
 
-    def _convert(self, topic: str, decode: Callable[[], Frame], header: Any, missed: int) -> None:
+    def _convert(self, topic: str, decode: Callable[[], Frame], header: Header, missed: int) -> None:
         self._heard_time = time.monotonic()
         try:
             frame = decode()

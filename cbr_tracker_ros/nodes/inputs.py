@@ -4,12 +4,18 @@ import posixpath
 from collections.abc import Callable
 from typing import Any
 
+from ament_index_python import get_package_share_path
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from cbr_tracker_ros.nodes.lane import Lane
+
+
+def shared_memory_profile() -> str:
+    """The Fast DDS profile with which a sender's large images arrive whole."""
+    return str(get_package_share_path("cbr_tracker_ros") / "config" / "shared_memory.xml")
 
 
 def image_topic(node: Node) -> str:

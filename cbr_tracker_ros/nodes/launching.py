@@ -75,6 +75,8 @@ def camera_nodes(given: Arguments, namespace: str, values: Arguments, *, with_ma
     nodes = [node(executable, given, namespace, values) for executable in executables]
     if is_on(given, "bridge"):
         parameters = {"target": values["target"], "use_sim_time": is_on(given, "use_sim_time")}
+        if not with_manager:
+            parameters["humans"] = "humans"  # Two cameras must not share ROS4HRI's list of faces.
         nodes.append(Node(package=PACKAGE, executable="bridge", namespace=namespace, parameters=[parameters]))
     return nodes
 

@@ -17,8 +17,8 @@ class Meter:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._recent: deque[tuple[float, float]] = deque(maxlen=1024)
-        self._frames = 0
-        self._dropped = 0
+        self.frames = 0
+        self.dropped = 0
 
     @property
     def silence(self) -> float:
@@ -30,8 +30,8 @@ class Meter:
         stamp = seconds_of(shot.header)
         delay = self._clock.now().nanoseconds / 1e9 - stamp if stamp else math.nan
         self._recent.append((time.monotonic(), delay))
-        self._frames += 1
-        self._dropped += shot.missed
+        self.frames += 1
+        self.dropped += shot.missed
 
     def values(self) -> dict[str, object]:
         now = time.monotonic()
@@ -41,6 +41,6 @@ class Meter:
         return {
             "rate_hz": f"{(len(recent) - 1) / span if span else 0:.1f}",
             "delay_ms": f"{1000 * statistics.median(delays):.1f}" if delays else "unknown",
-            "frames": self._frames,
-            "dropped_frames": self._dropped,
+            "frames": self.frames,
+            "dropped_frames": self.dropped,
         }

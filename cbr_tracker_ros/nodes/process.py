@@ -31,6 +31,7 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
     """
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Read when NumPy loads. Idle workers would spin.
     sys.setswitchinterval(_SWITCH_INTERVAL)
     threading.excepthook = lambda failure: stop(_report(failure.exc_value))
 

@@ -1,18 +1,20 @@
 """Brings ROS and a process's nodes up, and notes how to take them down."""
 
+import gc
 import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
+import cv2
 import rclpy
-from ament_index_python import get_package_share_path
 from rclpy.exceptions import NameValidationException
 from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from cbr_tracker_ros.nodes.base import ManagedNode
+from cbr_tracker_ros.nodes.inputs import shared_memory_profile
 from cbr_tracker_ros.nodes.lane import Lane
 
 _PACKAGE = "cbr_tracker_ros"
@@ -20,10 +22,9 @@ _PACKAGE = "cbr_tracker_ros"
 
 def serve(make_nodes: Callable[[], Sequence[Node]], running: ExitStack) -> None:
     """Start the nodes in order, each on threads of its own. Closing `running` stops them."""
-    profile = get_package_share_path(_PACKAGE) / "config" / "shared_memory.xml"
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
+    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", shared_memory_profile())
     logging.getLogger(_PACKAGE).addHandler(_RosLog())
-    logging.getLogger(_PACKAGE).setLevel(logging.INFO)
+    cv2.setNumThreads(1)  # On images of this size, its thread pool costs more than it saves.
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
@@ -43,13 +44,11 @@ def serve(make_nodes: Callable[[], Sequence[Node]], running: ExitStack) -> None:
         lane.add_node(node)
         lane.start()
         running.callback(lane.stop)
+    gc.freeze()  # A full collection would otherwise walk all of numba, for longer than a frame lasts.
 
 
 class _RosLog(logging.Handler):
-    """Passes the core's log on to the ROS log."""
+    """Passes the core's warnings on to the ROS log."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno < logging.WARNING:
-            get_logger(_PACKAGE).info(record.getMessage())
-        else:
-            get_logger(_PACKAGE).warning(record.getMessage())
+        get_logger(_PACKAGE).warning(record.getMessage())

@@ -10,7 +10,11 @@ import time
 
 import rclpy
 from ament_index_python import get_package_prefix
+from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.srv import SetParameters
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
@@ -20,13 +24,15 @@ from std_srvs.srv import Trigger
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
+from cbr_tracker_ros.core.video.writer import VideoWriter
 from cbr_tracker_ros.msg import TrackedTarget
 from cbr_tracker_ros.nodes.images import image_from_frame
 
 RELIABLE = QoSProfile(depth=100)
 BEST_EFFORT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-PATIENCE = 90  # seconds; enough for a cold numba cache on a busy machine
+NO_EVENTS = SubscriptionEventCallbacks(use_default_callbacks=False)
+PATIENCE = int(os.environ.get("PAT", 90))  # seconds; enough for a cold numba cache on a busy machine
 
 _names = (f"/test_{os.getpid()}_{number}" for number in itertools.count())
 
@@ -44,6 +50,14 @@ def scene(size=(320, 240)):
     """One face that sways, and is back at its start after two seconds."""
     marks = [Mark(0, 0.4, 0.5, 0.34), Mark(1, 0.6, 0.52, 0.38), Mark(2, 0.4, 0.5, 0.34)]
     return Scene([Visit(0, grace_hopper(), marks)], 2.0, size)
+
+
+def film(folder):
+    path = folder / "scène one.avi"
+    with VideoWriter(path, scene().fps) as writer:
+        for frame in scene():
+            writer.write(frame)
+    return path
 
 
 def box_of(target):
@@ -119,9 +133,10 @@ class Robot:
         self.processes.append(Process(command, self.folder, **environment))
         return self.processes[-1]
 
-    def start(self, name="nodes", *arguments, **parameters):
+    def start(self, name="nodes", *arguments, namespace="", environment=(), **parameters):
         values = [word for item in parameters.items() for word in ("-p", "{}:={}".format(*item))]
-        return self.run(executable(name), "--ros-args", "-r", f"__ns:={self.namespace}", *values, *arguments)
+        place = f"__ns:={self.namespace}/{namespace}".rstrip("/")
+        return self.run(executable(name), "--ros-args", "-r", place, *values, *arguments, **dict(environment))
 
     def until(self, condition):
         """Like `eventually`, but gives up at once when a process has failed."""
@@ -136,12 +151,13 @@ class Robot:
     def listen(self, message_type, topic, qos=RELIABLE):
         """A list that fills with the topic's messages."""
         heard = []
-        subscription = self.node.create_subscription(message_type, topic, heard.append, qos)
+        subscription = self.node.create_subscription(message_type, topic, heard.append, qos, event_callbacks=NO_EVENTS)
         self.until(subscription.get_publisher_count)
         return heard
 
     def publisher(self, message_type, topic, qos=RELIABLE):
-        publisher = self.node.create_publisher(message_type, topic, qos)
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        publisher = self.node.create_publisher(message_type, topic, qos, event_callbacks=events)
         self.until(publisher.get_subscription_count)
         return publisher
 
@@ -152,6 +168,31 @@ class Robot:
         reply = self._clients[name].call_async(service_type.Request(**request))
         self.until(reply.done)
         return reply.result()
+
+    def set_parameter(self, node, name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return self.call(f"{node}/set_parameters", SetParameters, parameters=parameters).results[0]
+
+    def diagnose(self, node, accept, meanwhile=lambda: None):
+        """The first entry of that node in /diagnostics that is accepted, with its values as a dict."""
+        reports = self.listen(DiagnosticArray, "/diagnostics")
+
+        def accepted():
+            meanwhile()
+            own = [item for report in reports for item in report.status if item.name == f"{self.namespace}/{node}"]
+            return next(filter(accept, own), None)
+
+        status = self.until(accepted)
+        return status, {item.key: item.value for item in status.values}
+
+    def drop_topics(self):
+        def drop():
+            for subscription in list(self.node.subscriptions):
+                self.node.destroy_subscription(subscription)
+            for publisher in list(self.node.publishers)[1:]:  # The first is /parameter_events.
+                self.node.destroy_publisher(publisher)
+
+        self.until(self._executor.create_task(drop).done)
 
     def _spin(self):
         while self._open:

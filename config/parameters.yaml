@@ -1,0 +1,54 @@
+# Every parameter at its default. Change a copy, and launch with params_file:=COPY.
+
+/**:
+  ros__parameters:
+    # Configure and activate at once. Turn it off for a lifecycle manager.
+    autostart: true
+
+/**/camera:
+  ros__parameters:
+    # A video file, a folder of frames or a camera device. Empty: subscribe to image_raw.
+    source: ""
+    # Play a file again when it ends.
+    loop: false
+    # The frame_id of the images read from source.
+    frame_id: "camera_optical_frame"
+    # Which topic to read. With auto, it is image_raw/compressed only while image_raw is silent.
+    transport: "auto"
+
+/**/tracker:
+  ros__parameters:
+    # The tracker that follows each target.
+    tracker: "fused"
+    # Faces are found by the detector; an object needs a first box.
+    target: "face"
+    # Targets followed at once. Each costs processor time.
+    max_targets: 32
+    # People out of view who keep their id for a return. Each costs memory.
+    max_absent: 128
+    # Seconds between searches for new faces. Longer is cheaper, and finds them later.
+    scan_interval: 0.2
+    # The square root of the target's width times its height, in metres; the distance grows with it. 0 takes a face as
+    # 0.155 m, and an object's size as unknown.
+    target_size: 0.0
+    # The images are rectified, so the calibration's P holds for them, and not K and D.
+    rectified: false
+    # X,Y,W,H of a target to follow from the first image, as with tracker/init.
+    first_box: ""
+    # Seconds without an image after which targets are lost. Longer suits a slow camera, but warns a robot later.
+    image_timeout: 0.6
+    # The prefix of the manager's topics. Several trackers may name the same one.
+    manager: "casebase"
+
+/**/casebase:
+  ros__parameters:
+    # The case base's SQLite file. Empty: $ROS_HOME/cbr_tracker_ros/casebase.db.
+    store: ""
+    # Write what automatic maintenance learns, pictures of faces included, to the store.
+    autosave: false
+    # A track whose success rate is below this starts automatic maintenance. Higher learns sooner; 0 turns it off.
+    min_success_rate: 0.9
+    # The least used cases are deleted beyond this many. Higher remembers more views; 0 lifts the cap.
+    max_cases: 750
+    # Doubtful views that wait for maintenance; the oldest make way. Higher takes 6 kB of memory a view.
+    max_pending: 2000
