@@ -16,6 +16,7 @@ from cbr_tracker_ros.core.casebase.contents import MAX_POOL
 from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
 from cbr_tracker_ros.core.casebase.link import Experience
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.casebase.people import SAME_KEY_IN_TRACK, SAME_PERSON_IN_TRACK
 from cbr_tracker_ros.core.casebase.updating import choose_cases, penalty
 from cbr_tracker_ros.core.features.descriptor import COVERED
 from cbr_tracker_ros.core.result import TargetKind
@@ -71,6 +72,17 @@ def test_two_people_who_look_alike_never_share_a_cluster(second_track):
     manager.absorb(experience(twin, second_track))
     manager.update()
     assert manager.status().people == len(manager.contents.learned) == 2
+
+
+@pytest.mark.parametrize(("second_track", "people"), [("a", 1), ("b", 2)])
+def test_a_faint_likeness_shares_a_person_key_within_a_track_but_never_a_cluster(second_track, people):
+    faint = (SAME_KEY_IN_TRACK + SAME_PERSON_IN_TRACK) / 2
+    profile = faint * view(0, 0).identity + (1 - faint**2) ** 0.5 * view(1, 0).identity
+    manager = Manager()
+    manager.absorb(experience(views(0, [0]), "a"))
+    manager.absorb(experience([replace(each, identity=profile) for each in views(0, [1])], second_track))
+    manager.update()
+    assert (manager.status().people, len(manager.contents.learned)) == (people, 2)
 
 
 def test_covered_views_and_lone_outliers_add_nothing():

@@ -1,5 +1,6 @@
 """Who a view shows. Two people must never share a cluster, so a doubt splits rather than joins."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from cbr_tracker_ros.core.frame import Floats
 
 #: Views of one track nearly always show one person, so less likeness will do.
 SAME_PERSON_IN_TRACK = 0.75 * SAME_PERSON
+#: Still less gives a separate cluster the same person key, since forgetting a person must not miss their profile.
+SAME_KEY_IN_TRACK = 0.5 * SAME_PERSON
 _RECENT_VIEWS = 5
 
 
@@ -33,11 +36,16 @@ def group_by_person(pending: Iterable[DoubtfulView]) -> list[Group]:
     return sorted(groups, key=lambda group: -len(group.views))
 
 
-def recognise(group: Group, clusters: Sequence[Cluster]) -> str | None:
-    """The known person whom the group shows, if any."""
-    needed = [SAME_PERSON_IN_TRACK if cluster.track == group.track else SAME_PERSON for cluster in clusters]
-    best = _best_match(identities(group.views), [cluster.identities for cluster in clusters], needed)
-    return None if best is None else clusters[best].person
+def recognise(group: Group, clusters: Sequence[Cluster]) -> tuple[str, list[Cluster]]:
+    """The group's person key, new for a stranger, and those of that person's clusters that it may join."""
+    likeness = _likeness(identities(group.views), [cluster.identities for cluster in clusters])
+    in_track = np.array([cluster.track == group.track for cluster in clusters], bool)
+    margins = likeness - np.where(in_track, SAME_KEY_IN_TRACK, SAME_PERSON)
+    if margins.max(initial=-1) < 0:
+        return uuid.uuid4().hex[:12], []
+    person = clusters[int(margins.argmax())].person
+    sure = np.flatnonzero(likeness >= np.where(in_track, SAME_PERSON_IN_TRACK, SAME_PERSON))
+    return person, [clusters[index] for index in sure if clusters[index].person == person]
 
 
 def tracks_showing(erased: Sequence[Cluster], pending: Sequence[DoubtfulView]) -> set[str]:
@@ -71,28 +79,27 @@ def _joined(runs: list[list[View]]) -> list[list[View]]:
     known: list[Floats] = []
     for run in sorted(runs, key=len, reverse=True):
         own = identities(run)
-        best = _best_match(own, known, [SAME_PERSON_IN_TRACK] * len(known))
-        if best is None:
+        likeness = _likeness(own, known)
+        if likeness.max(initial=-1) < SAME_PERSON_IN_TRACK:
             groups.append(run)
             known.append(own)
         else:
+            best = int(likeness.argmax())
             groups[best] += run
             known[best] = np.concatenate([known[best], own])
     return groups
 
 
-def _best_match(own: Floats, candidates: Sequence[Floats], needed: Sequence[float]) -> int | None:
-    """The set of identities that is furthest above the likeness it needs, if any is.
+def _likeness(own: Floats, candidates: Sequence[Floats]) -> Floats:
+    """Of one set of identities to each of several: every view's similarity to its nearest in the other set, averaged.
 
-    Likeness is each view's similarity to its nearest in the other set, averaged over both sets. One chance
-    resemblance counts for little, and so does a pose that only one side has.
+    One chance resemblance counts for little, and so does a pose that only one side has.
     """
     if not candidates:
-        return None
+        return np.zeros(0, np.float32)
     sizes = np.array([len(candidate) for candidate in candidates])
     starts = sizes.cumsum() - sizes
     similarities = own @ np.concatenate(candidates).T
     ours = np.maximum.reduceat(similarities, starts, axis=1).mean(axis=0)
     theirs = np.add.reduceat(similarities.max(axis=0), starts) / sizes
-    margins = (ours + theirs) / 2 - needed
-    return int(margins.argmax()) if margins.max() >= 0 else None
+    return np.asarray((ours + theirs) / 2, np.float32)

@@ -1,7 +1,6 @@
 """Case updating: equation 2 and Table 1 of the case-based paper."""
 
 import math
-import uuid
 from collections.abc import Iterable, Sequence
 from itertools import count
 
@@ -39,9 +38,8 @@ def update_cases(contents: Contents, kind: TargetKind, group: Group) -> Contents
     """CaseUpdating of Table 1, for views of one person."""
     if not choose_cases(_all_cases(contents.clusters.values(), kind), descriptors(group.views)):
         return contents
-    known = [cluster for cluster in contents.learned if cluster.kind == kind]
-    person = recognise(group, known) or uuid.uuid4().hex[:12]
-    old = _nearest_cluster(group.views, [cluster for cluster in known if cluster.person == person])
+    person, own = recognise(group, [cluster for cluster in contents.learned if cluster.kind == kind])
+    old = _nearest_cluster(group.views, own)
     views = old.views + _evenly_spaced(group.views, _MAX_NEW_VIEWS) if old else group.views
     others = [cluster for cluster in contents.clusters.values() if cluster is not old]
     chosen = choose_cases(_all_cases(others, kind), descriptors(views))

@@ -22,13 +22,14 @@ _HEAD = """<!doctype html>
 :root { color-scheme: light dark; }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
 body { overflow-wrap: anywhere; }
-section { border-top: 1px solid #8886; margin-top: 1.5rem; }
-.person { content-visibility: auto; contain-intrinsic-size: auto 20rem; }
-h2 { font-size: 1.2rem; margin: 1rem 0 0; }
-h3 { font-size: 1rem; margin: 1rem 0 .4rem; }
+p code { display: inline-block; }
+section { border-top: 1px solid #8886; margin-top: 1rem; }
+.person { display: flex; flex-wrap: wrap; gap: 0 2rem; content-visibility: auto; contain-intrinsic-size: auto 16rem; }
+h2 { font-size: 1.2rem; margin: .8rem 0 0; width: 100%; }
+h3 { font-size: 1rem; margin: .4rem 0; }
 .row { display: flex; flex-wrap: wrap; gap: .5rem; }
-figure { margin: 0; padding: .3rem; width: 96px; border: 2px solid #8884; border-radius: 6px; font-size: .8rem; }
-figure img { width: 96px; height: 96px; display: block; }
+figure { margin: 0; padding: .3rem; width: 7.2rem; border: 2px solid #8884; border-radius: 6px; font-size: .8rem; }
+figure img { width: 100%; display: block; }
 figure.key { border-color: #2a7de1; }
 summary { cursor: pointer; margin: .4rem 0; }
 td, th { padding: 0 2rem 0 0; text-align: right; }
@@ -74,8 +75,9 @@ def _cluster(cluster: Cluster, utility: Mapping[int, int]) -> str:
     figures = "".join(_case(case, view, case == cluster.key, utility[case]) for case, view in cluster.cases.items())
     pool = "".join(_image(view, "pool view") for view in cluster.pool)
     return (
-        f'<h3>Cluster {cluster.id}</h3><div class="row">{figures}</div>'
+        f'<div><h3>Cluster {cluster.id}</h3><div class="row">{figures}</div>'
         f'<details><summary>Testing pool: {len(cluster.pool)} views</summary><div class="row">{pool}</div></details>'
+        "</div>"
     )
 
 
