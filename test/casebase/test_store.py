@@ -166,6 +166,24 @@ def test_a_bad_file_is_refused_as_a_store_and_as_an_import_and_left_as_it_is(pat
     assert (learned(importer), list(tmp_path.iterdir())) == ([], [path])
 
 
+@pytest.mark.parametrize("fault", [{"identity": np.full(128, np.nan)}, {"patch": np.eye(32, dtype=np.uint8) * 255}])
+def test_a_malformed_view_does_not_spoil_the_store(path, fault):
+    manager = Manager(path=path)
+    manager.absorb(experience([replace(each, **fault) for each in views(0, [0])]))
+    assert manager.update().rejected == 4
+    assert learned(Manager(path=path)) == []
+
+
+def test_a_store_that_is_swapped_under_a_running_manager_gets_nobody_elses_cases(path, tmp_path):
+    manager = Manager(path=path)
+    teach(manager, 0, [0])
+    teach_unasked(manager, 0, [1])
+    teach(Manager(path=tmp_path / "other.db"), 1, [0])
+    (tmp_path / "other.db").replace(path)
+    manager.update()
+    assert len(learned(manager)) == len(learned(manager, 1)) == 1
+
+
 def test_a_file_that_is_damaged_under_a_running_manager_is_not_written(path):
     manager = Manager(path=path)
     teach(manager, 0, [0])

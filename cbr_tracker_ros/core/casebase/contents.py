@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, Case, View
+from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, PATCH_SIDE, Case, View
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.result import TargetKind
@@ -30,6 +30,16 @@ def identities(views: Iterable[View]) -> Floats:
 def picture(view: View) -> bytes:
     """The patch's bytes, by which one view is known wherever it has been copied to."""
     return b"" if view.patch is None else view.patch.tobytes()
+
+
+def is_sound(view: View) -> bool:
+    """Whether a store can hold the view: it has a patch of the right shape, and finite vectors no longer than 1."""
+    vectors = (view.descriptor, view.identity)
+    return (
+        view.patch is not None
+        and (view.patch.shape, view.patch.dtype) == ((PATCH_SIDE, PATCH_SIDE), np.uint8)
+        and all(vector.shape == (DESCRIPTOR_SIZE,) and vector @ vector < 1.01 for vector in vectors)
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,6 +73,8 @@ def _merged(ours: Cluster, base: Cluster, theirs: Cluster) -> Cluster:
     """Where both changed a cluster, theirs stands and our new cases join it."""
     if _same(base, theirs):
         return ours
+    if theirs.person != ours.person:  # the file was replaced by another case base
+        return theirs
     return replace(theirs, cases={**theirs.cases, **ours.without(_pictures(base) | _pictures(theirs)).cases})
 
 

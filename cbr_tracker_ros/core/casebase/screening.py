@@ -8,6 +8,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import PATCH_SIDE, View
+from cbr_tracker_ros.core.casebase.contents import is_sound
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.detection.base import Detector
 from cbr_tracker_ros.core.features.descriptor import PATCH_CONTEXT
@@ -35,7 +36,9 @@ class Screen:
         verdicts: dict[str, tuple[View, bool]] = {}
         for doubtful in pending:
             view, last = doubtful.view, verdicts.get(doubtful.track)
-            if view.patch is None or not view.descriptor.any() or cv2.meanStdDev(view.patch)[1].item() < _MIN_CONTRAST:
+            if view.patch is None or not is_sound(view):
+                continue
+            if not view.descriptor.any() or cv2.meanStdDev(view.patch)[1].item() < _MIN_CONTRAST:
                 continue
             if doubtful.kind != TargetKind.FACE:
                 passes = doubtful.verified

@@ -11,10 +11,11 @@ from cbr_tracker_ros.core.casebase import tables
 from cbr_tracker_ros.core.casebase.contents import Contents
 
 MAX_FILE_BYTES = 2**30
+_PAGE_BYTES = 4096
 _LOCK_WAIT_SECONDS = 20
 _PRAGMAS = (
     "synchronous = EXTRA",  # a commit is the journal's removal, so that is synced too
-    f"max_page_count = {MAX_FILE_BYTES // 4096}",
+    f"max_page_count = {MAX_FILE_BYTES // _PAGE_BYTES}",
     "secure_delete = ON",
     "temp_store = MEMORY",  # no picture goes to a temporary file
     "trusted_schema = OFF",
@@ -139,8 +140,8 @@ def _checked_stamp(db: sqlite3.Connection) -> str | None:
 
 def read_export(path: Path) -> Contents:
     """The contents of a file that has to exist and be a case base."""
-    if not path.stat().st_size:
-        raise ValueError(f"cannot use the case base {path}: it is empty")
+    if path.stat().st_size < _PAGE_BYTES:
+        raise ValueError(f"cannot use the case base {path}: it is empty or damaged")
     return Store(path).read()
 
 

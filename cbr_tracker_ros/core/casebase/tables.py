@@ -9,7 +9,15 @@ from typing import Any
 import numpy as np
 
 from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, DESCRIPTOR_VERSION, PATCH_SIDE, View
-from cbr_tracker_ros.core.casebase.contents import FIRST_LEARNED_ID, MAX_CASES, MAX_POOL, Cluster, Contents, picture
+from cbr_tracker_ros.core.casebase.contents import (
+    FIRST_LEARNED_ID,
+    MAX_CASES,
+    MAX_POOL,
+    Cluster,
+    Contents,
+    is_sound,
+    picture,
+)
 from cbr_tracker_ros.core.features.descriptor import describe_patch
 from cbr_tracker_ros.core.result import TargetKind
 
@@ -128,8 +136,9 @@ def _view(kind: TargetKind, version: Any, checksum: Any, vectors: Any, patch: An
         return describe_patch(pixels.copy(), kind)
     _require(len(vectors) == 2 * 4 * DESCRIPTOR_SIZE, "a descriptor has the wrong size")
     descriptor, identity = np.frombuffer(vectors, "<f4").reshape(2, -1)
-    _require(descriptor @ descriptor < 1.01 and identity @ identity < 1.01, "a descriptor is longer than 1")
-    return View(descriptor, identity, pixels)
+    view = View(descriptor, identity, pixels)
+    _require(is_sound(view), "a descriptor is not of unit length")
+    return view
 
 
 def _within(value: object, low: int, high: int = _MAX_NUMBER) -> bool:
