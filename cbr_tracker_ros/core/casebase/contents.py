@@ -37,7 +37,8 @@ def is_sound(view: View) -> bool:
     vectors = (view.descriptor, view.identity)
     return (
         view.patch is not None
-        and (view.patch.shape, view.patch.dtype) == ((PATCH_SIDE, PATCH_SIDE), np.uint8)
+        and view.patch.shape == (PATCH_SIDE, PATCH_SIDE)
+        and view.patch.dtype == np.uint8
         and all(vector.shape == (DESCRIPTOR_SIZE,) and vector @ vector < 1.01 for vector in vectors)
     )
 
