@@ -5,10 +5,12 @@ import re
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
@@ -48,6 +50,8 @@ class ManagedNode(LifecycleNode):
         self._failure: Exception | None = None
         self._warned: dict[str, float] = {}
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        (change_state,) = (service for service in self.services if service.srv_type is ChangeState)
+        change_state.callback = partial(_refusing_impossible, change_state.callback)
 
     def prepare(self) -> None:
         """On `configure`: do the slow work that no frame should wait for."""
@@ -153,3 +157,10 @@ class ManagedNode(LifecycleNode):
         report = DiagnosticArray(status=[status])
         report.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(report)
+
+
+def _refusing_impossible(change_state: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
+    """rclpy raises for a transition that the state does not allow, which would end the process."""
+    with suppress(RuntimeError):
+        return change_state(request, response)
+    return response

@@ -1,7 +1,7 @@
 """The case-base node: the manager behind topics and services."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -35,27 +35,26 @@ class CaseBaseNode(ManagedNode):
         self._lock = threading.Lock()
         self._fault = ""
         self._published_revision = -1
+        self._published_persons: set[str] = set()
         self._published_status: msg.CaseBaseStatus | None = None
         self._status = self.create_publisher(msg.CaseBaseStatus, "casebase/status", LATCHED)
         self._snapshots = {
             kind: self.create_publisher(msg.CaseSnapshot, f"casebase/{kind}_cases", LATCHED) for kind in TargetKind
         }
-        self.create_command(Trigger, "casebase/update", lambda *_: self.update())
+        self.create_command(Trigger, "casebase/update", self._update)
         self.create_command(Trigger, "casebase/prune", self._prune)
         self.create_command(Trigger, "casebase/reset", self._reset)
         self.create_command(srv.ForgetCases, "casebase/forget", self._forget)
         self.create_service(srv.ListCases, "casebase/list", self._list)
-
-    def update(self) -> str:
-        """Learn from every doubtful view that the trackers have seen so far, and save."""
-        with self._changing():
-            silent = self._collector.ask()
-            return _reply(self._manager.update(), silent)
+        self._publish_changes()
 
     def on_second(self) -> None:
         try:
             with self._changing():
                 report = self._manager.maintain_if_due()
+                if not report and self._published_revision != self._manager.revision:  # The command line's work.
+                    with self._collector.discarding():
+                        self._pass_on_erasure()
         except (ValueError, OSError) as error:
             self._fault = str(error)
             self.warn_seldom(f"Automatic maintenance failed: {error}")
@@ -69,31 +68,34 @@ class CaseBaseNode(ManagedNode):
         level = DiagnosticStatus.ERROR if self._fault else DiagnosticStatus.OK
         return Health(level, self._fault or f"{status.cases} cases", asdict(status))
 
+    def _update(self, _request: Any, _response: Any) -> str:
+        with self._changing():
+            silent = self._collector.ask()
+            return _reply(self._manager.update(), silent)
+
     def _prune(self, _request: Any, _response: Any) -> str:
         with self._changing():
             silent = self._collector.ask()
             return _reply(self._manager.prune(), silent)
 
     def _reset(self, _request: Any, _response: Any) -> str:
-        return self._erase(self._manager.reset, from_trackers=False)
+        with self._changing(), self._collector.discarding():
+            return _reply(self._manager.reset(), self._collector.ask())
 
     def _forget(self, request: srv.ForgetCases.Request, _response: Any) -> str:
         case, cluster = (None if number < 0 else number for number in (request.case_id, request.cluster))
-        person = request.person or None
-        return self._erase(lambda: self._manager.forget(case=case, cluster=cluster, person=person), from_trackers=True)
-
-    def _erase(self, erase: Callable[[], Report], from_trackers: bool) -> str:
-        """Views that are on their way while the manager erases are dropped, or they would bring the person back."""
         with self._changing():
             self._collector.ask()
-            self._collector.discarding = True
-            try:
-                persons = {case.id: case.person for case in self._manager.cases() if case.person}
-                report = erase()
-                erased = persons.keys() - {case.id for case in self._manager.cases()} if from_trackers else ()
-                return _reply(report, self._collector.ask({persons[case_id] for case_id in erased}))
-            finally:
-                self._collector.discarding = False
+            with self._collector.discarding():
+                report = self._manager.forget(case=case, cluster=cluster, person=request.person or None)
+                return _reply(report, self._pass_on_erasure())
+
+    def _pass_on_erasure(self) -> int:
+        """Have the trackers forget who is gone, while they still hold the cases that say how those people look."""
+        return self._collector.ask(self._published_persons - self._persons())
+
+    def _persons(self) -> set[str]:
+        return {cluster.person for cluster in self._manager.contents.learned}
 
     def _list(self, _request: Any, response: srv.ListCases.Response) -> srv.ListCases.Response:
         response.cases = list(map(case_message, self._manager.cases()))
@@ -111,7 +113,7 @@ class CaseBaseNode(ManagedNode):
 
     def _publish_changes(self) -> None:
         if self._published_revision != self._manager.revision:
-            self._published_revision = self._manager.revision
+            self._published_revision, self._published_persons = self._manager.revision, self._persons()
             for kind, publisher in self._snapshots.items():
                 publisher.publish(snapshot_message(self._manager.snapshot(kind)))
         now = self._manager.status()

@@ -2,7 +2,8 @@
 
 import threading
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.casebase.manager import Manager
@@ -16,8 +17,7 @@ class Collector:
     """Hands the trackers' experience to the manager, on a lane of its own so that a service can wait for it."""
 
     def __init__(self, node: ManagedNode, manager: Manager) -> None:
-        #: While this is set, experience is dropped as it arrives.
-        self.discarding = False
+        self._discarding = False
         self._node = node
         self._manager = manager
         self._answered = threading.Condition()
@@ -36,9 +36,18 @@ class Collector:
             self._answered.wait_for(lambda: self._answers >= trackers, _SECONDS_TO_ANSWER)
             return max(trackers - self._answers, 0)
 
+    @contextmanager
+    def discarding(self) -> Iterator[None]:
+        """Drop experience as it arrives: views that are on their way would bring an erased person back."""
+        self._discarding = True
+        try:
+            yield
+        finally:
+            self._discarding = False
+
     def _on_experience(self, message: msg.Experience) -> None:
         try:
-            if self._node.active and not self.discarding:
+            if self._node.active and not self._discarding:
                 self._manager.absorb(experience_from(message))
         except ValueError as error:
             self._node.warn_seldom(f"Ignored a tracker's experience: {error}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
+from rclpy.exceptions import ParameterNotDeclaredException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
@@ -27,12 +28,17 @@ class Parameters:
         for settings in self._groups.values():
             for item in settings.described():
                 node.declare_parameter(item.name, getattr(settings, item.name), _descriptor(item), ignore_override=True)
-        node.add_pre_set_parameters_callback(lambda changes: [self._in_own_type(change) for change in changes])
+        node.add_pre_set_parameters_callback(lambda changes: self._prepare(node, changes))
         node.add_on_set_parameters_callback(self._check)
         node.add_post_set_parameters_callback(self._apply)
 
     def __getitem__(self, group: type[Group]) -> Group:
         return cast(Group, self._groups[group])
+
+    def _prepare(self, node: Node, changes: list[Parameter]) -> list[Parameter]:
+        if unknown := [change.name for change in changes if not node.has_parameter(change.name)]:
+            raise ParameterNotDeclaredException(unknown)  # rclpy's own refusal leaves the names out.
+        return [self._in_own_type(change) for change in changes]
 
     def _in_own_type(self, parameter: Parameter) -> Parameter:
         """YAML reads `1` as an integer, also where it means 1.0 or the name of camera 1."""

@@ -18,6 +18,7 @@ from cbr_tracker_ros.nodes.messages import seconds_of
 
 def recorded_nodes(source: str | None, video: Path, scratch: Path, afterwards: ExitStack) -> list[Node]:
     """Closing `afterwards` finishes the video and prints a summary."""
+    print(f"Following faces in {source or 'the built-in scene'}; Ctrl-C stops.", flush=True)
     values = {"source": source or _film_scene(scratch / "scene.avi"), "store": str(scratch / "casebase.db")}
     assembly = assemble(SETTINGS, [Parameter(name, value=value) for name, value in values.items()])
     assert assembly.tracker and assembly.camera and assembly.camera.player
@@ -26,7 +27,6 @@ def recorded_nodes(source: str | None, video: Path, scratch: Path, afterwards: E
     writer = afterwards.enter_context(VideoWriter(video, assembly.camera.player.fps))
     assembly.tracker.outputs.debug_images.listeners.append(lambda shot: writer.write(shot.frame))
     assembly.camera.player.on_end = summary.finish
-    print(f"Following faces in {source or 'the built-in scene'}; Ctrl-C stops.", flush=True)
     return [summary, *assembly.in_starting_order()]
 
 

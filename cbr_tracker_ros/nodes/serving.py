@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
@@ -26,7 +27,7 @@ def serve(make_nodes: Callable[[], Sequence[Node]], running: ExitStack) -> None:
     logging.getLogger(_PACKAGE).addHandler(_RosLog())
     cv2.setNumThreads(1)  # On images of this size, its thread pool costs more than it saves.
     try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=[*sys.argv, *_log_options()], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise ValueError(f"ROS could not start: {error}") from None
     running.callback(rclpy.try_shutdown)
@@ -45,6 +46,12 @@ def serve(make_nodes: Callable[[], Sequence[Node]], running: ExitStack) -> None:
         lane.start()
         running.callback(lane.stop)
     gc.freeze()  # A full collection would otherwise walk all of numba, for longer than a frame lasts.
+
+
+def _log_options() -> list[str]:
+    """ROS refuses to start when it has nowhere to put its log file."""
+    has_place = os.environ.get("ROS_LOG_DIR") or os.environ.get("ROS_HOME") or os.access(os.getenv("HOME", ""), os.W_OK)
+    return [] if has_place else ["--ros-args", "--disable-external-lib-logs"]
 
 
 class _RosLog(logging.Handler):

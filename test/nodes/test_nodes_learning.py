@@ -4,7 +4,8 @@ import signal
 import stat
 
 import numpy as np
-from robot_side import LATCHED, Driver, Robot, scene
+import pytest
+from robot_side import LATCHED, Driver, Robot, executable, scene
 
 from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
@@ -51,7 +52,17 @@ def test_an_update_learns_the_views_up_to_the_call_and_they_outlast_a_kill(robot
         assert [case.id for case in learned(again)] == [case.id for case in cases]
 
 
-def test_forget_reaches_the_trackers_memory_and_unsent_views(robot):
+def forget_by_service(robot, person):
+    assert robot.call("casebase/forget", ForgetCases, person=person).success
+
+
+def forget_by_command(robot, person):
+    assert robot.run(executable("cbr-track"), "casebase", "forget", "--person", person).wait() == 0
+    robot.until(lambda: not learned(robot))
+
+
+@pytest.mark.parametrize("forget", [forget_by_service, forget_by_command])
+def test_forget_reaches_the_trackers_memory_and_unsent_views(robot, forget):
     robot.start(**OBJECT)
     driver = Driver(robot)
     watch(driver)
@@ -62,8 +73,8 @@ def test_forget_reaches_the_trackers_memory_and_unsent_views(robot):
     for wrong in ({}, {"person": "nobody"}, {"person": person, "case_id": 1}):
         assert not robot.call("casebase/forget", ForgetCases, **wrong).success
     assert driver.step().state == TrackedTarget.TRACKING
-    assert robot.call("casebase/forget", ForgetCases, person=person).success
-    assert watch(driver, 5).id == 0
+    forget(robot, person)
+    robot.until(lambda: driver.step().id == 0)
     robot.call("casebase/update")
     assert not learned(robot)
 

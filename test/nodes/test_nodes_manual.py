@@ -24,6 +24,7 @@ def test_the_manual_lists_every_topic_and_service(shared):
         if kind.startswith(("std_srvs/", "cbr_tracker_ros/"))
     ]
     running = {name.removeprefix(f"{shared.namespace}/") for name in names if name.startswith(f"{shared.namespace}/")}
+    running = {name for name in running if not name.endswith("/transition_event")}
     assert "tracker/target" in running
     assert running <= listed
 

@@ -34,7 +34,8 @@ def test_a_bad_start_gives_one_clear_error(robot, parameters, named):
 
 
 def test_a_parameter_under_the_wrong_node_is_an_error(robot):
-    nodes = robot.start("nodes", "-p", "tracker:loop:=true")
+    (robot.folder / "astray.yaml").write_text("/**/tracker:\n  ros__parameters:\n    loop: true\n")
+    nodes = robot.start("nodes", "--params-file", "astray.yaml")
     assert nodes.wait() == 1
     assert "unknown parameter loop for the node tracker" in nodes.output
 
@@ -51,8 +52,9 @@ def test_plays_a_file_with_parameters_saved_on_windows(robot):
     assert "Traceback" not in nodes.output
 
 
-def test_a_cold_start_says_that_it_compiles_and_can_be_interrupted(robot):
-    nodes = robot.start(environment={"NUMBA_CACHE_DIR": str(robot.folder / "cold")})
+def test_a_cold_start_without_a_home_says_that_it_compiles_and_can_be_interrupted(robot):
+    homeless = {"HOME": "", "ROS_HOME": ""}
+    nodes = robot.start(store="cases.db", environment={"NUMBA_CACHE_DIR": str(robot.folder / "cold"), **homeless})
     robot.until(lambda: "Compiling" in nodes.output)
     assert nodes.stop() == 0
     assert "Traceback" not in nodes.output

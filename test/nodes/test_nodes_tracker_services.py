@@ -141,8 +141,10 @@ def test_parameters_are_described_and_checked(shared):
     assert shared.call("tracker/get_parameters", GetParameters, names=["target_size"]).values[0].double_value == 0
 
 
-def test_the_nodes_start_by_themselves(shared):
+def test_the_nodes_start_by_themselves_and_refuse_to_start_twice(shared):
     for node in ("camera", "tracker", "detector", "casebase"):
+        again = Transition(id=Transition.TRANSITION_CONFIGURE)
+        assert not shared.call(f"{node}/change_state", ChangeState, transition=again).success
         assert shared.call(f"{node}/get_state", GetState).current_state.label == "active"
 
 
