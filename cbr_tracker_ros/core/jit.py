@@ -1,5 +1,6 @@
 """How numba kernels are compiled and cached."""
 
+import fcntl
 import logging
 import os
 import stat
@@ -11,25 +12,37 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the interpreter lock while running."""
-    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
-    if hasattr(compiled, "enable_caching"):  # NUMBA_DISABLE_JIT leaves a plain function
-        _cache(compiled)
+    compiled: Any = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    with suppress(OSError, RuntimeError):  # with nowhere to write, each start compiles
+        try:
+            compiled._cache = _Cache(function)
+        except RuntimeError:  # numba can write neither beside the source nor in the user's cache
+            numba.config.CACHE_DIR = str(_private_folder())
+            compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
-def _cache(compiled: Any) -> None:
-    try:
-        compiled.enable_caching()
-    except RuntimeError:  # numba can write neither beside the source nor in the user's cache
-        with suppress(OSError, RuntimeError):  # with nowhere to write, each start compiles
-            numba.config.CACHE_DIR = str(_private_folder())  # type: ignore[attr-defined]
-            compiled.enable_caching()
+class _Cache(FunctionCache):
+    """What `cache=True` gives, but quicker to load, and safe on a full disk and between processes."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would load its whole compiler here, for 0.4 s and 24 MB. Compiled code needs only the runtime."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Under a lock: two processes could otherwise save different signatures under one file name."""
+        with suppress(OSError), open(Path(self.cache_path, "lock"), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            super().save_overload(signature, compiled)
 
 
 def _private_folder() -> Path:
