@@ -27,6 +27,10 @@ class Haar:
     smallest_face = 24
     precise = False
 
+    def __init__(self, min_side: int = 0) -> None:
+        """Faces under `min_side` pixels are not looked for, which saves time."""
+        self._min_size = (min_side, min_side)
+
     @cached_property
     def _cascade(self) -> cv2.CascadeClassifier:
         """Read on first use, since many trackers never search."""
@@ -36,7 +40,9 @@ class Haar:
         raise FileNotFoundError(f"OpenCV's {_CASCADE} is missing; install it with: sudo apt install opencv-data")
 
     def detect(self, frame: Frame) -> list[Detection]:
-        boxes, votes = self._cascade.detectMultiScale2(as_grey(frame), _SCALE_STEP, _MIN_VOTES - 1)
+        boxes, votes = self._cascade.detectMultiScale2(
+            as_grey(frame), _SCALE_STEP, _MIN_VOTES - 1, minSize=self._min_size
+        )
         faces = [
             Detection(Box(*map(float, box)), 1 - 0.5 * _MIN_VOTES / int(count))
             for box, count in zip(boxes, votes, strict=True)

@@ -34,6 +34,7 @@ class YuNet:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan and a buffer for each image size
         options.log_severity_level = 3  # errors only: it would warn that the outputs are not those of 640x640
         self._session = onnxruntime.InferenceSession(
             weights.replace(_FIXED_SIZE, _FREE_SIZE), options, ["CPUExecutionProvider"]
