@@ -11,6 +11,8 @@ from cbr_tracker_ros.core.casebase.cases import PATCH_SIDE, View
 from cbr_tracker_ros.core.casebase.contents import is_sound
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.detection.base import Detector
+from cbr_tracker_ros.core.detection.choice import create_detector
+from cbr_tracker_ros.core.detection.haar import Haar
 from cbr_tracker_ros.core.features.descriptor import PATCH_CONTEXT
 from cbr_tracker_ros.core.features.window import as_colour, cut
 from cbr_tracker_ros.core.frame import Frame
@@ -59,6 +61,5 @@ class Screen:
 
     @cached_property
     def _detector(self) -> Detector:
-        from cbr_tracker_ros.core.detection.choice import create_detector
-
-        return self._given or create_detector()
+        detector = self._given or create_detector()
+        return Haar(min_side=PATCH_SIDE // 2) if isinstance(detector, Haar) else detector  # no smaller face can pass
