@@ -7,13 +7,13 @@ import sys
 from itertools import takewhile
 
 NAMES = ("trackers", "nodes", "crowd", "casebase", "interfaces")
-LONG_NAMES = ("endurance", "soak")
+LONG_NAMES = ("videos", "endurance", "soak")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="./run bench",
-        description=f"Runs {', '.join(NAMES)}, or those named. {' and '.join(LONG_NAMES)} are long, and run only by"
+        description=f"Runs {', '.join(NAMES)}, or those named. {', '.join(LONG_NAMES)} are long, and run only by"
         " name. Options after the names go to the benchmarks.",
     )
     words = sys.argv[1:]
