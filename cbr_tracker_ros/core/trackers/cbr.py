@@ -1,41 +1,126 @@
 """The case-based tracker of Liao, Tong, Zhu and Ji, section 2."""
 
-import numpy as np
+from typing import NamedTuple
 
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.casebase.cases import Match, View
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.features.descriptor import COVERED, case_confidence, describe
-from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.result import Result, State
+from cbr_tracker_ros.core.features.descriptor import COVERED, SAME_PERSON, case_confidence, describe
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
-from cbr_tracker_ros.core.trackers.search import CLOSE, Appearance
+from cbr_tracker_ros.core.trackers.lookout import Lookout
+from cbr_tracker_ros.core.trackers.own_views import OwnViews
+from cbr_tracker_ros.core.trackers.search import FAR, NEAR, Appearance, Found, blend_by_similarity, kept_in_frame
+
+# The newest view's share in the model with which the next frame is first searched.
+_RECENT_SHARE = 0.1
+# Below the first confidence the box stays where it is; from the second a view may be trusted.
+_HOPELESS, _SURE = 0.05, 0.7
+# From this similarity to the track's own views, a view is worth jumping to; below it, worth keeping.
+_KNOWN = 0.56
+# A view more like the last reported one than this, such as a frozen frame's, teaches nothing.
+_REPEATED = 0.97
+# The overlap of the two searches' boxes that speaks neither for nor against them, and its weight beside similarity.
+_USUAL_AGREEMENT, _AGREEMENT_WEIGHT = 0.9, 0.5
+# A face's similarity to the cases counts against it below the first value, and for it up to the second.
+_FACE_LIKE, _PLAINLY_A_FACE = 0.24, 0.4
+# After a doubtful frame: how much more similarity is asked for, and how far identity may fall short.
+_WARINESS, _IDENTITY_SLACK = 0.03, 0.15
+
+
+class Revision(NamedTuple):
+    """A frame's final box, its view, the case most like it, and the chance that it shows the target."""
+
+    box: Box
+    view: View
+    match: Match | None
+    confidence: float
 
 
 class CbrTracker(Tracker):
-    def _start(self, frame: Frame) -> None:
-        self._previous = Appearance.at(frame, self._box)
-        self._templates = [self._previous.close]
-        self._descriptors = describe(frame, self._box, self._parts.kind).descriptor[None]
-        self._misses = 0
+    """Corrects each frame's search with a second search for a remembered view, and so does not drift."""
 
     def update(self, frame: Frame) -> Result:
-        frame, kind, link = self._admit(frame), self._parts.kind, self._parts.link
-        located = self._previous.search(frame, self._box)
-        case = self._templates[int((self._descriptors @ describe(frame, located.box, kind).descriptor).argmax())]
-        adapted = CLOSE.scan(frame, case, located.box)
-        first, second = max(located.similarity, 1e-3), max(adapted.similarity, 1e-3)
-        box = located.box.towards(CLOSE.align(frame, case, adapted.box), second / (first + second))
-        view = describe(frame, box, kind)
-        match, own = link.cases.retrieve(view), float((self._descriptors @ view.descriptor).max())
-        covered = match is not None and match.similarity >= COVERED
-        confidence = case_confidence(max(own, match.similarity if match else 0.0) + 0.1)
-        link.note_frame(self.track, match, covered)
-        self._misses = 0 if confidence > 0.5 else self._misses + 1
-        if confidence > 0.1:
-            self._box, self._previous = box, Appearance.at(frame, box)
-        if not self._misses and not covered:
-            link.note_doubt(DoubtfulView(view, kind, self.track, own >= COVERED))
-        if not self._misses and own < 0.6 and len(self._templates) < 100:
-            self._templates.append(self._previous.close)
-            self._descriptors = np.vstack([self._descriptors, view.descriptor])
-        state = State.TRACKING if not self._misses else State.OCCLUDED if self._misses < 15 else State.LOST
-        return Result(self._box, confidence, state, match.case_id if match else None)
+        frame = self._admit(frame)
+        located = self._locate(frame)
+        case = self._retrieve(self._view(frame, located.box))
+        adapted = self._reuse(frame, case, located)
+        revised = self._revise(frame, blend_by_similarity(located, adapted), located.box.overlap(adapted.box))
+        state = self._move(frame, revised)
+        self._retain(frame, revised, state)
+        return Result(self._box, revised.confidence, state, revised.match.case_id if revised.match else None)
+
+    def _start(self, frame: Frame) -> None:
+        view = self._view(frame, self._box)
+        match = self._parts.link.cases.retrieve(view)
+        self._recent = Appearance.at(frame, self._box)
+        self._own = OwnViews(frame, self._box, view)
+        self._lookout = Lookout()
+        self._reported = view
+        # A first box that the cases do not know as a face is not held to looking like one.
+        self._face_like = min(_FACE_LIKE, _similarity(match))
+
+    def _locate(self, frame: Frame) -> Found:
+        """X' and S'. After a doubtful frame one more part of the frame is searched too."""
+        near = self._recent.search(frame, self._box)
+        if not self._lookout.misses:
+            return near
+        place = self._lookout.next_place(frame, self._box)
+        far = self._recent.search(frame, FAR.scan(frame, self._recent.wide, place).box)
+        near_likeness, far_likeness = (self._own.similarity(self._view(frame, found.box)) for found in (near, far))
+        return far if far_likeness > max(near_likeness, _KNOWN) else near
+
+    def _retrieve(self, view: View) -> Floats:
+        """The descriptor to search for: the most similar case, adapted with the track's own views."""
+        return self._own.adapt(view, self._parts.link.cases.retrieve(view))
+
+    def _reuse(self, frame: Frame, case: Floats, located: Found) -> Found:
+        """X'' and S''."""
+        return NEAR.match(frame, case, located.box)
+
+    def _revise(self, frame: Frame, box: Box, agreement: float) -> Revision:
+        """Judge the final view by its most similar case, and by how well the two searches agree."""
+        view = self._view(frame, box)
+        match = self._parts.link.cases.retrieve(view)
+        evidence = max(self._own.similarity(view), _similarity(match))
+        if self._lookout.misses:
+            kinship = self._own.identity_similarity(view) - SAME_PERSON + COVERED
+            evidence = min(evidence, kinship + _IDENTITY_SLACK) - _WARINESS
+        if self._parts.kind is TargetKind.FACE:
+            evidence += min(_similarity(match), _PLAINLY_A_FACE) - self._face_like
+        evidence += _AGREEMENT_WEIGHT * (agreement - _USUAL_AGREEMENT)
+        return Revision(box, view, match, case_confidence(evidence))
+
+    def _move(self, frame: Frame, revised: Revision) -> State:
+        """Take the new box and look as far as the confidence allows. A doubtful frame does not change the size."""
+        state = self._lookout.note(revised.confidence)
+        if revised.confidence > _HOPELESS:
+            size = revised.box if state is State.TRACKING else self._box
+            self._box = kept_in_frame(Box.around(*revised.box.centre, size.w, size.h), frame)
+        if state is State.TRACKING:
+            self._recent = self._recent.towards(Appearance.at(frame, self._box), _RECENT_SHARE * revised.confidence)
+        return state
+
+    def _retain(self, frame: Frame, revised: Revision, state: State) -> None:
+        """Report views that no case covers to the temporary database, and keep verified new ones for this track."""
+        link, view = self._parts.link, revised.view
+        covered = _similarity(revised.match) >= COVERED
+        link.note_frame(self.track, revised.match, covered)
+        if state is not State.TRACKING:
+            return
+        report = link.learning and not covered and view.descriptor @ self._reported.descriptor < _REPEATED
+        novel = self._own.similarity(view) < _KNOWN
+        verified = (report or novel) and revised.confidence > _SURE and self._own.verifies(view)
+        if report:
+            link.note_doubt(DoubtfulView(view, self._parts.kind, self.track, bool(verified)))
+            self._reported = view
+        if novel and verified:
+            self._own.add(frame, revised.box, view)
+
+    def _view(self, frame: Frame, box: Box) -> View:
+        return describe(frame, box, self._parts.kind)
+
+
+def _similarity(match: Match | None) -> float:
+    return match.similarity if match else 0.0

@@ -8,12 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.features.descriptor import describe, template_of
 from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
 from cbr_tracker_ros.core.features.window import as_grey, cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.jit import kernel
+from cbr_tracker_ros.core.result import TargetKind
 
 _TAPS_AT_ONCE = 4
+_SMALLEST_SIDE = 4.0
+_SIZE_STEP = 1.08
+# The share of each channel's mean that a template loses, so that layout counts for more than overall texture.
+_FLATTENING = 0.5
+# Shares of a Gauss-Newton step that are taken. Slopes between cells are too shallow, and size is noisy.
+_SHIFT_GAIN, _GROWTH_GAIN = 0.8, 0.3
 
 
 class Found(NamedTuple):
@@ -39,7 +47,8 @@ class Grid:
         self._costs = (step_cost * np.hypot(steps[:, None], steps)).astype(np.float32)
 
     def template(self, frame: Frame, box: Box) -> Floats:
-        return unit(self._cells(frame, box, self._side) * self._weights)
+        cells = self._cells(frame, box, self._side)
+        return unit((cells - _FLATTENING * cells.mean(axis=(1, 2), keepdims=True)) * self._weights)
 
     def scan(self, frame: Frame, template: Floats, box: Box) -> Found:
         """The best place within reach of `box`, at the same size."""
@@ -50,7 +59,18 @@ class Grid:
     def align(self, frame: Frame, template: Floats, box: Box) -> Box:
         """One Gauss-Newton step in position and scale, for a box that is within about a cell of its place."""
         dx, dy, growth = np.linalg.solve(*_normal_equations(template, self.template(frame, box), self._weights))
-        return self._moved(box, GAIN * dx, GAIN * dy).grown(math.exp(SGAIN * growth))
+        return self._moved(box, _SHIFT_GAIN * dx, _SHIFT_GAIN * dy).grown(math.exp(_GROWTH_GAIN * growth))
+
+    def match(self, frame: Frame, descriptor: Floats, box: Box) -> Found:
+        """The place and size at which the frame is most like a case. For a grid of a descriptor's 12 cells."""
+        box = self._peak(
+            correlate(self._cells(frame, box, self._side + 2 * self._reach), template_of(descriptor)), box
+        ).box
+        smaller, same, larger = (
+            float(describe(frame, box.grown(_SIZE_STEP**power), TargetKind.OBJECT).descriptor @ descriptor)
+            for power in (-1, 0, 1)
+        )
+        return Found(box.grown(_SIZE_STEP ** vertex(smaller, same, larger)), same)
 
     def _cells(self, frame: Frame, box: Box, side: int) -> Floats:
         cells = gabor_cells(as_grey(cut(frame, box.grown(side / self._box_cells), (side * CELL, side * CELL))))
@@ -66,10 +86,11 @@ class Grid:
         return box.moved(across * box.w / self._box_cells, down * box.h / self._box_cells)
 
 
-GAIN = 0.8
-SGAIN = 0.5
 WIDE = Grid(box_cells=6, side=12, reach=7)
 CLOSE = Grid(box_cells=12, side=16, reach=2)
+FAR = Grid(box_cells=6, side=12, reach=16, step_cost=0)
+NEAR = Grid(box_cells=12, side=12, reach=3, step_cost=1e-3)
+SURROUNDINGS = Grid(box_cells=12, side=12, reach=8, step_cost=0)
 
 
 class Appearance(NamedTuple):
@@ -84,7 +105,31 @@ class Appearance(NamedTuple):
 
     def search(self, frame: Frame, start: Box) -> Found:
         found = CLOSE.scan(frame, self.close, WIDE.scan(frame, self.wide, start).box)
-        return Found(CLOSE.align(frame, self.close, found.box), found.similarity)
+        return Found(kept_in_frame(CLOSE.align(frame, self.close, found.box), frame), found.similarity)
+
+    def towards(self, other: Appearance, share: float) -> Appearance:
+        return Appearance(*(unit(old + share * (new - old)) for old, new in zip(self, other, strict=True)))
+
+    def flat(self) -> Floats:
+        return np.concatenate(self, axis=None)
+
+    def unflattened(self, values: Floats) -> Appearance:
+        """The inverse of `flat`, in this appearance's shapes."""
+        wide, close = values[: self.wide.size], values[self.wide.size :]
+        return Appearance(unit(wide).reshape(self.wide.shape), unit(close).reshape(self.close.shape))
+
+
+def blend_by_similarity(first: Found, second: Found) -> Box:
+    """Equation 1. A similarity below zero counts as none."""
+    one, other = max(first.similarity, 1e-6), max(second.similarity, 1e-6)
+    return first.box.towards(second.box, other / (one + other))
+
+
+def kept_in_frame(box: Box, frame: Frame) -> Box:
+    """Moved until it touches the frame, and held to a size at which there is something to see."""
+    height, width = frame.shape[:2]
+    box = box.grown(min(max(box.side, _SMALLEST_SIDE), 2 * max(width, height)) / box.side)
+    return Box(min(max(box.x, 1 - box.w), width - 1.0), min(max(box.y, 1 - box.h), height - 1.0), box.w, box.h)
 
 
 def unit(values: Floats) -> Floats:

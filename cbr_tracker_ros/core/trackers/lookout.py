@@ -1,0 +1,40 @@
+"""What a Gabor tracker says, and where it looks, while it doubts its box."""
+
+import math
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.result import State
+
+#: The paper's threshold: above this confidence a frame counts as a success.
+CONFIDENT = 0.5
+_OCCLUDED_FRAMES = 15
+_SIZES = (1.0, 0.75, 1.33)
+# Multiples of these fill the unit square evenly, however many are taken.
+_SPREAD = (0.7548776662, 0.5698402910)
+_MATCHED = 0.35
+
+
+def match_confidence(similarity: float) -> float:
+    """For a tracker with no cases, which knows only how well its search matched."""
+    return 1 / (1 + math.exp(20 * (_MATCHED - similarity)))
+
+
+class Lookout:
+    """Counts the doubtful frames in a row."""
+
+    def __init__(self) -> None:
+        self.misses = 0
+
+    def note(self, confidence: float) -> State:
+        self.misses = 0 if confidence > CONFIDENT else self.misses + 1
+        return State.TRACKING if not self.misses else State.OCCLUDED if self.misses <= _OCCLUDED_FRAMES else State.LOST
+
+    def next_place(self, frame: Frame, last: Box) -> Box:
+        """By turns, the last sure box and places all over the frame, at several sizes."""
+        turn, near = divmod(self.misses, 2)
+        box = last.grown(_SIZES[turn % len(_SIZES)])
+        if near:
+            return box
+        x, y = (math.fmod(0.5 + turn * step, 1) for step in _SPREAD)
+        return Box.around(x * frame.shape[1], y * frame.shape[0], box.w, box.h)

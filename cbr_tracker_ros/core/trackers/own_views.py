@@ -1,0 +1,52 @@
+"""The views that a track retains of its own target, between two rounds of case-base maintenance."""
+
+import numpy as np
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.casebase.cases import Match, View
+from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.trackers.search import SURROUNDINGS, unit
+
+CAPACITY = 64
+_PICTURE_SIDE = 112
+_BOX_IN_PICTURE = Box(32, 32, 48, 48)
+# The overlap from which tracking back has arrived.
+_SAME_PLACE = 0.8
+# How steeply a view's weight in the adapted case rises with its similarity.
+_SHARPNESS = 3.5
+
+
+class OwnViews:
+    """Trusted views: the one that the user gave, and those that were tracked back to a trusted one."""
+
+    def __init__(self, frame: Frame, box: Box, view: View) -> None:
+        self._kept: list[tuple[View, Frame]] = []
+        self.add(frame, box, view)
+
+    def add(self, frame: Frame, box: Box, view: View) -> None:
+        """When full, the view most like another gives way. The first never does."""
+        if len(self._kept) == CAPACITY:
+            to_earlier = np.tril(self._descriptors @ self._descriptors.T, -1).max(axis=1)
+            del self._kept[1 + int(to_earlier[1:].argmax())]
+        picture = as_grey(cut(frame, box.grown(_PICTURE_SIDE / _BOX_IN_PICTURE.w), (_PICTURE_SIDE, _PICTURE_SIDE)))
+        self._kept.append((view, picture))
+        self._descriptors: Floats = np.array([view.descriptor for view, _ in self._kept])
+        self._identities: Floats = np.array([view.identity for view, _ in self._kept])
+
+    def adapt(self, view: View, match: Match | None) -> Floats:
+        """A descriptor mixed from the matched case and these views; those most like `view` weigh most."""
+        descriptors = np.vstack([self._descriptors, match.descriptor]) if match else self._descriptors
+        return unit(np.exp(_SHARPNESS * (descriptors @ view.descriptor)) @ descriptors)
+
+    def similarity(self, view: View) -> float:
+        return float((self._descriptors @ view.descriptor).max())
+
+    def identity_similarity(self, view: View) -> float:
+        return float((self._identities @ view.identity).max())
+
+    def verifies(self, view: View) -> bool:
+        """Whether a search for `view` in the picture around the most similar trusted view ends on that view's box."""
+        _, picture = self._kept[int((self._descriptors @ view.descriptor).argmax())]
+        found = SURROUNDINGS.match(picture, view.descriptor, _BOX_IN_PICTURE)
+        return found.box.overlap(_BOX_IN_PICTURE) >= _SAME_PLACE
