@@ -1,0 +1,102 @@
+"""Learning is safe: a bad stretch makes later tracking no worse, hands on no id, and grows nothing without bound."""
+
+import gc
+from itertools import islice
+
+import numpy as np
+import pytest
+from crowd_helpers import COLLINS, HOPPER, SMALL, ids_of, new_crowd, portrait, stay, watch
+
+from cbr_tracker_ros.core import TargetKind, Tracker
+from cbr_tracker_ros.core.casebase.link import CaseLink
+from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.detection.choice import create_detector
+from cbr_tracker_ros.core.scenes.people import taking_turns
+from cbr_tracker_ros.core.scenes.portraits import read_people
+from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
+from cbr_tracker_ros.evaluation.identities import play, score_ids, tracked_boxes
+
+
+class Learner:
+    """A crowd whose experience goes through case-base maintenance on demand."""
+
+    def __init__(self):
+        self._manager = Manager(ManagerSettings(), None)
+        self._link = CaseLink(self._manager.snapshot(TargetKind.FACE), learning=True)
+        self.crowd = new_crowd(self._link)
+
+    def learn(self):
+        """Returns the number of cases added."""
+        before = len(self._link.cases)
+        self._manager.absorb(self._link.take_experience())
+        self._manager.update()
+        self._link.cases = self._manager.snapshot(TargetKind.FACE)
+        return len(self._link.cases) - before
+
+
+def live_trackers():
+    gc.collect()
+    return sum(Tracker in type(thing).__mro__ for thing in gc.get_objects())
+
+
+def assert_tracks_a_visitor_as_well_as_a_new_crowd(crowd, others=()):
+    scene = Scene([*others, stay(HOPPER, 0.5, 2.5, 0.25)], 2.5, SMALL)
+    answers = watch(crowd, scene)
+    score, fresh = (score_ids(scene, map(tracked_boxes, run)) for run in (answers, watch(new_crowd(), scene)))
+    assert score.idf1 >= max(0.85, fresh.idf1 - 0.05)
+    return ids_of(HOPPER, scene, answers)
+
+
+def test_an_empty_room_teaches_nothing():
+    learner = Learner()
+    assert not any(targets.with_main for targets in watch(learner.crowd, Scene([], 60, SMALL)))
+    assert learner.learn() == 0
+    assert assert_tracks_a_visitor_as_well_as_a_new_crowd(learner.crowd) == {1}
+
+
+def test_a_poster_keeps_its_own_id_and_stops_adding_cases():
+    learner, added = Learner(), []
+    poster = Visit(COLLINS, portrait(COLLINS), [Mark(0, 0.7, 0.3, 0.2), Mark(99, 0.7, 0.3, 0.2)])
+    for _ in range(4):
+        assert list(tracked_boxes(watch(learner.crowd, Scene([poster], 4, SMALL))[-1])) == [1]
+        added.append(learner.learn())
+    assert added[2:] == [0, 0]
+    assert assert_tracks_a_visitor_as_well_as_a_new_crowd(learner.crowd, [poster]) == {2}
+
+
+def test_a_wrong_first_box_teaches_nothing_and_takes_nobodys_face():
+    learner, room = Learner(), Scene([], 4, SMALL)
+    wrong = learner.crowd.follow(room.frame(0), (55, 90, 50, 60))
+    watch(learner.crowd, room)
+    assert learner.learn() == 0
+    scene = Scene([stay(HOPPER, 0.5, 2.5, 0.25)], 2.5, SMALL)
+    assert ids_of(HOPPER, scene, watch(learner.crowd, scene)) == {wrong + 1}
+
+
+@pytest.mark.parametrize("level", [0, 252])
+def test_ids_survive_the_lights_going_out_and_nothing_is_learned_meanwhile(level):
+    learner, scene = Learner(), Scene([stay(HOPPER, 0, 1, 0.25), stay(COLLINS, 0, 1, 0.7)], 1, SMALL)
+    before = watch(learner.crowd, scene)
+    learner.learn()
+    blank = level + np.random.default_rng(0).integers(0, 4, (120, 240, 320, 3), np.uint8)
+    assert not any(map(tracked_boxes, islice(play(learner.crowd, create_detector(), blank), 10, None)))
+    assert learner.learn() == 0
+    after = watch(learner.crowd, scene)
+    for person in (HOPPER, COLLINS):
+        assert ids_of(person, scene, after) == ids_of(person, scene, before) != set()
+
+
+def test_only_the_most_recently_seen_of_the_absent_are_kept():
+    crowd, before = new_crowd(max_absent=0), live_trackers()
+    scene = Scene([stay(turn % 2, turn * 1.5, turn * 1.5 + 1, 0.25 + turn % 2 / 2) for turn in range(4)], 7, SMALL)
+    assert ids_of(HOPPER, scene, watch(crowd, scene)) == {1, 3}
+    assert live_trackers() - before <= 2
+
+
+def test_people_in_turn_each_get_an_id_of_their_own(shared_data):
+    folders = [shared_data / "portraits" / name for name in ("neutral_front", "smiling_front")]
+    people = list(islice(read_people(folders, create_detector()), 20))
+    scene = taking_turns(people, range(len(people)), stay=1.0)
+    score = score_ids(scene, map(tracked_boxes, watch(new_crowd(), scene)))
+    assert (score.swaps, score.splits) == (0, 0)
+    assert score.idf1 > 0.75
