@@ -1,4 +1,4 @@
-"""The windows in which the colour trackers work. A target of any size and shape becomes a square of `BOX_SIDE` pixels."""
+"""The windows in which the colour trackers work. Any target becomes a square of `BOX_SIDE` pixels."""
 
 import numpy as np
 
@@ -12,6 +12,9 @@ SIZE = (CONTEXT * BOX_SIDE, CONTEXT * BOX_SIDE)
 #: The window that is searched.
 WIDE_CONTEXT = 3
 WIDE_SIZE = (WIDE_CONTEXT * BOX_SIDE, WIDE_CONTEXT * BOX_SIDE)
+
+#: How far the colour model moves towards each window's.
+COLOUR_RATE = 0.05
 
 INSIDE = centred_mask(SIZE, CONTEXT)
 OUTSIDE = 1 - INSIDE

@@ -8,7 +8,7 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.colour import ColourModel
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.labelling.geometry import CONTEXT, INSIDE, KERNEL, OUTSIDE, SIZE
+from cbr_tracker_ros.core.labelling.geometry import COLOUR_RATE, CONTEXT, INSIDE, KERNEL, OUTSIDE, SIZE
 from cbr_tracker_ros.core.labelling.labeller import THRESHOLD
 from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
@@ -20,7 +20,8 @@ from cbr_tracker_ros.core.trackers.colour.sweep import sweep
 # The confidence from which a sighting is taken, near the last one and anywhere else.
 _SURE, _FOUND = 0.5, 0.85
 _PATIENCE = 15  # frames of `occluded` before `lost`
-_SCALE_REACH = 6
+_SCALE_REACH = 6  # pixels of the window
+_SCALE_RATE = 0.3  # the share of a measured change of size that is taken
 
 
 class Sighting(NamedTuple):
@@ -33,11 +34,7 @@ class ColourTracker(Tracker):
     """Collins and Liu's tracker. Subclasses change the steps that Chen and Ji change."""
 
     #: The share of the target's colours that stays as in the first frame.
-    anchor = 0.5
-    #: How far the colours move towards each new frame's.
-    rate = 0.1
-    #: The share of a measured change of size that is taken.
-    scale_rate = 0.15
+    anchor = 0.7
     #: Whether templates take only the pixels with a positive log likelihood ratio.
     selective = False
 
@@ -65,19 +62,19 @@ class ColourTracker(Tracker):
         self._misses = 0
 
     def _frozen(self, frame: Frame) -> bool:
+        """Whether the window that was learned last has come again, pixel for pixel."""
         return np.array_equal(cut(frame, self._box.grown(CONTEXT), SIZE), self._window)
 
     def _examine(self, frame: Frame, start: Box) -> Sighting:
-        box = self._locate(frame, start)
+        located = self._locate(frame, start)
+        box = located.grown((start.side / located.side) ** (1 - _SCALE_RATE))
         window = cut(frame, box.grown(CONTEXT), SIZE)
         return Sighting(box, window, self._judge.confidence(frame, box, window))
 
     def _locate(self, frame: Frame, start: Box) -> Box:
+        """Where the target is, and how large it seems in this one frame."""
         mode = self._mean_shift.search(frame, start)
-        return self._resized(mode, self._picture.search(frame, mode, _SCALE_REACH))
-
-    def _resized(self, box: Box, fitted: Box) -> Box:
-        return box.grown((fitted.side / box.side) ** self.scale_rate)
+        return mode.grown(self._picture.search(frame, mode, _SCALE_REACH).side / mode.side)
 
     def _label(self, window: Frame) -> Floats:
         """(H, W): P(L = 1) for each pixel."""
@@ -85,5 +82,5 @@ class ColourTracker(Tracker):
 
     def _learn(self, window: Frame, posterior: Floats) -> None:
         """Steps 2 to 4: densities, the ranking of features and the templates, from the pixels labelled target."""
-        self._colours.learn(window, KERNEL * (posterior > THRESHOLD), OUTSIDE, self.rate)
+        self._colours.learn(window, KERNEL * (posterior > THRESHOLD), OUTSIDE, COLOUR_RATE)
         self._picture.learn(window, posterior)

@@ -14,7 +14,6 @@ from cbr_tracker_ros.core.labelling.geometry import BOX_SIDE, SIGMA, WIDE_CONTEX
 
 _MAX_STEPS = 12
 _SETTLED = 0.05  # pixels of the window
-_POWER = 2
 
 
 @kernel
@@ -74,5 +73,5 @@ class MeanShift:
         colours = self._colours
         templates = colours.templates * colours.votes if self._selective else colours.templates
         bins = colours.bins(cut(frame, box.grown(WIDE_CONTEXT), WIDE_SIZE))
-        modes = mean_shift(bins, templates, colours.chances**_POWER, SIGMA, *self._start)
+        modes = mean_shift(bins, templates, colours.chances, SIGMA, *self._start)
         return np.asarray(np.sort(modes, axis=0)[len(modes) // 2], np.float64)

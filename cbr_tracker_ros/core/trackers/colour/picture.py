@@ -21,13 +21,16 @@ _TAPER = np.exp(-RADII[_CROP] / (2 * (0.4 * BOX_SIDE) ** 2))
 _AXIS = np.arange(SIDE, dtype=np.float32) + 0.5 - SIDE / 2
 
 _RATE = 0.1
-_ANCHOR = 0.3
+_ANCHOR = 0.3  # the first window's share
 _NOISE = 2.0  # grey levels; a picture with less contrast matches nothing
-_ALIGN_ROUNDS = 3
-_OUTLIER = 0.6
-_FLOOR = 0.1
+_ALIGN_ROUNDS = 2
+_DAMPING = np.eye(3, dtype=np.float32) / 3000
+_OUTLIER = 0.6  # the error, in deviations, at which a pixel counts half in the alignment
+_UNLABELLED = 0.1  # the weight that a background pixel keeps
+# What a search takes from the correlation for a move of one box, and adds for a place full of the target's colours.
 _DISTANCE_COST = 0.5
 _COLOUR_WEIGHT = 0.5
+_CORE = (15, 15)  # the middle of a box, whose colours count
 
 
 @kernel
@@ -58,7 +61,7 @@ def correlations(picture: Floats, weights: Floats, window: Floats) -> Floats:
 
 
 class Picture:
-    """A running mean of the target's windows, mixed with the first. Its pixels count as far as they are labelled target."""
+    """A running mean of the target's windows, mixed with the first. A pixel counts as far as it is labelled target."""
 
     def __init__(self, window: Frame) -> None:
         self._first = as_grey(window)[_CROP].astype(np.float32)
@@ -67,15 +70,15 @@ class Picture:
 
     def learn(self, window: Frame, posterior: Floats) -> None:
         self._recent += _RATE * (as_grey(window)[_CROP] - self._recent)
-        self._weigh(_TAPER * (posterior[_CROP] + _FLOOR))
+        self._weigh(_TAPER * (posterior[_CROP] + _UNLABELLED))
 
-    def matches(self, window: Frame) -> Floats:
+    def _matches(self, window: Frame) -> Floats:
         """The correlation, from -1 to 1, at each place where the picture fits into a window of its scale."""
         return correlations(self.grey, self._weights, as_grey(window) - np.float32(128))
 
     def similarity(self, window: Frame) -> float:
         """The best correlation near the window's centre."""
-        return float(self.matches(window[_NEAR]).max())
+        return float(self._matches(window[_NEAR]).max())
 
     def search(self, frame: Frame, box: Box, reach: int, colours: ColourModel | None = None) -> Box:
         """Move `box` by up to `reach` pixels of the picture to the best match, then fit its place and size finely.
@@ -84,24 +87,23 @@ class Picture:
         """
         side, steps = SIDE + 2 * reach, np.arange(-reach, reach + 1) / BOX_SIDE
         window = cut(frame, box.grown(side / BOX_SIDE), (side, side))
-        score = self.matches(window) - _DISTANCE_COST * (steps[:, None] ** 2 + steps**2)
+        score = self._matches(window) - _DISTANCE_COST * (steps[:, None] ** 2 + steps**2)
         if colours is not None:
             centres = np.s_[SIDE // 2 : SIDE // 2 + len(steps)]
-            score += _COLOUR_WEIGHT * cv2.blur(colours.likelihood(colours.bins(window)), (15, 15))[centres, centres]
+            score += _COLOUR_WEIGHT * cv2.blur(colours.likelihood(colours.bins(window)), _CORE)[centres, centres]
         x, y = cv2.minMaxLoc(score)[3]
         return self._align(frame, box.moved(steps[x] * box.w, steps[y] * box.h))
 
     def _align(self, frame: Frame, box: Box) -> Box:
         """Solve the optical flow constraint for one shift and one zoom, shared by the picture's pixels."""
-        down, across = np.gradient(self.grey)
-        slopes = np.stack([across, down, (across * _AXIS + down * _AXIS[:, None]) / BOX_SIDE]).reshape(3, -1)
+        across, down = (cv2.Sobel(self.grey, -1, *axis, ksize=1, scale=0.5) for axis in ((1, 0), (0, 1)))
+        slopes = np.array([across, down, (across * _AXIS + down * _AXIS[:, None]) / BOX_SIDE]).reshape(3, -1)
         for _ in range(_ALIGN_ROUNDS):
             seen = as_grey(cut(frame, box.grown(SIDE / BOX_SIDE), (SIDE, SIDE))).astype(np.float32)
-            error = (self.grey - self._standardised(seen)).ravel()
-            weighed = slopes * (self._weights.ravel() / (1 + (error / _OUTLIER) ** 2))
-            dx, dy, zoom = (
-                np.linalg.solve(weighed @ slopes.T + 1e-4 * np.eye(3), weighed @ error).clip(-1, 1) / BOX_SIDE
-            )
+            error = (self.grey - self._standardised(seen)).reshape(-1, 1)
+            weighed = slopes * (self._weights.ravel() / (_OUTLIER**2 + error.T**2))
+            step = cv2.solve(weighed @ slopes.T + _DAMPING, weighed @ error)[1]
+            dx, dy, zoom = (min(max(pixels, -1.0), 1.0) / BOX_SIDE for pixels in step.ravel().tolist())
             box = box.moved(dx * box.w, dy * box.h).grown(1 + zoom)
         return box
 

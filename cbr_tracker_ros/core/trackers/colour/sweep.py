@@ -18,7 +18,7 @@ _STRIDE = (_TILE - _PICTURE) / _BOX  # boxes
 
 
 def sweep(frame: Frame, box: Box, turn: int, colours: ColourModel, picture: Picture) -> Box:
-    """The likeliest place for a target of this box's size. Even turns look around the box, odd ones go over the frame."""
+    """The likeliest place for a target of this size. Even turns look around the box, odd ones go over the frame."""
     cx, cy = box.centre
     if turn % 2:
         height, width = frame.shape[:2]
