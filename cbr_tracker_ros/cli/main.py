@@ -7,19 +7,17 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 from cbr_tracker_ros.cli.signals import on_stop
 
-_COMMANDS = ("run", "evaluate", "reproduce", "casebase", "dbn", "descriptor", "models")
+_COMMANDS = ("run", "evaluate", "casebase", "dbn", "models")
 
 
 def create_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="cbr-track", description="Follow faces and objects in video, without ROS.")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS:
-        if find_spec(f"{__package__}.{name}"):
-            import_module(f"{__package__}.{name}").add_parser(subparsers)
+        import_module(f"{__package__}.{name}").add_parser(subparsers)
     return parser
 
 
