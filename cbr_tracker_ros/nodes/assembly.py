@@ -37,9 +37,9 @@ def assemble(names: Collection[str], overrides: Sequence[Parameter] = ()) -> Ass
     """The named nodes, with frames passing between them in memory. An object needs no detector."""
     camera = CameraNode(overrides) if "camera" in names else None
     casebase = CaseBaseNode(overrides) if "casebase" in names else None
-    tracker = TrackerNode(camera and camera.frames, overrides) if "tracker" in names else None
+    tracker = TrackerNode(camera.frames if camera else None, overrides) if "tracker" in names else None
     detects = "detector" in names and (tracker is None or tracker.kind is TargetKind.FACE)
-    detector = DetectorNode(tracker and tracker.scans.requests, overrides) if detects else None
+    detector = DetectorNode(tracker.scans.requests if tracker else None, overrides) if detects else None
     assembly = Assembly(casebase, detector, tracker, camera)
     _refuse_unknown_parameters(assembly.in_starting_order(), elsewhere=SETTINGS.keys() - names)
     return assembly

@@ -11,7 +11,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from cbr_tracker_ros import msg, srv
+from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings, Report
 from cbr_tracker_ros.core.casebase.store import default_path
 from cbr_tracker_ros.core.result import TargetKind
@@ -19,6 +19,7 @@ from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.case_messages import LATCHED, case_message, snapshot_message
 from cbr_tracker_ros.nodes.collector import Collector
 from cbr_tracker_ros.nodes.settings import StoreSettings
+from cbr_tracker_ros.srv import ForgetCases, ListCases
 
 
 class CaseBaseNode(ManagedNode):
@@ -44,8 +45,8 @@ class CaseBaseNode(ManagedNode):
         self.create_command(Trigger, "casebase/update", self._update)
         self.create_command(Trigger, "casebase/prune", self._prune)
         self.create_command(Trigger, "casebase/reset", self._reset)
-        self.create_command(srv.ForgetCases, "casebase/forget", self._forget)
-        self.create_service(srv.ListCases, "casebase/list", self._list)
+        self.create_command(ForgetCases, "casebase/forget", self._forget)
+        self.create_service(ListCases, "casebase/list", self._list)
         self._publish_changes()
 
     def on_second(self) -> None:
@@ -82,7 +83,7 @@ class CaseBaseNode(ManagedNode):
         with self._changing(), self._collector.discarding():
             return _reply(self._manager.reset(), self._collector.ask())
 
-    def _forget(self, request: srv.ForgetCases.Request, _response: Any) -> str:
+    def _forget(self, request: ForgetCases.Request, _response: Any) -> str:
         case, cluster = (None if number < 0 else number for number in (request.case_id, request.cluster))
         with self._changing():
             self._collector.ask()
@@ -97,7 +98,7 @@ class CaseBaseNode(ManagedNode):
     def _persons(self) -> set[str]:
         return {cluster.person for cluster in self._manager.contents.learned}
 
-    def _list(self, _request: Any, response: srv.ListCases.Response) -> srv.ListCases.Response:
+    def _list(self, _request: Any, response: ListCases.Response) -> ListCases.Response:
         response.cases = list(map(case_message, self._manager.cases()))
         return response
 

@@ -74,7 +74,7 @@ class MatchedInput:
             self._subscription = node.create_subscription(
                 self._message_type,
                 self.topic,
-                self._take,
+                self._take,  # type: ignore[arg-type]  # rclpy's annotation leaves out the message info
                 qos,
                 callback_group=self._lane.group,
                 event_callbacks=SubscriptionEventCallbacks(

@@ -1,14 +1,16 @@
 """What the launch files share."""
 
+import json
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from ament_index_python import get_package_share_path
-from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
+from launch.logging import launch_config
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
 PACKAGE = "cbr_tracker_ros"
 
@@ -84,7 +86,7 @@ def camera_nodes(given: Arguments, namespace: str, values: Arguments, *, with_ma
 def node(executable: str, given: Arguments, namespace: str, values: Arguments) -> Node:
     """Tracking goes on without a detector or a manager, so those come back; the end of any other ends the launch."""
     texts = {"tracker": given["tracker"], "store": given["store"], **values}
-    overrides: dict[str, Any] = {name: ParameterValue(text, value_type=str) for name, text in texts.items() if text}
+    overrides: dict[str, object] = {name: text for name, text in texts.items() if text}
     if is_on(given, "use_sim_time"):
         overrides["use_sim_time"] = True
     files = [_existing(given["params_file"])] if given["params_file"] else []
@@ -93,7 +95,7 @@ def node(executable: str, given: Arguments, namespace: str, values: Arguments) -
         package=PACKAGE,
         executable=executable,
         namespace=namespace or None,
-        parameters=[*files, overrides] if overrides else files,
+        parameters=[*files, _winning_file(overrides)] if overrides else files,
         remappings=[(topic, given[argument]) for argument, topic in _TOPICS.items() if given[argument]],
         output="screen",
         respawn=returns,
@@ -109,6 +111,17 @@ def is_on(given: Arguments, flag: str) -> bool:
 def _flag(name: str, default: str, text: str) -> DeclareLaunchArgument:
     choices = ["true", "false", "True", "False"]
     return DeclareLaunchArgument(name, default_value=default, description=text, choices=choices)
+
+
+def _winning_file(overrides: Mapping[str, object]) -> str:
+    """Launch would put them under `/**`. Sections apply in the order in which their names first appear, so
+    a user's file that begins with `/**` would win. This section's name means the same, and is new.
+    """
+    with tempfile.NamedTemporaryFile(
+        "w", encoding="utf-8", suffix=".yaml", dir=launch_config.log_dir, delete=False
+    ) as file:
+        json.dump({"/**/*": {"ros__parameters": overrides}}, file, ensure_ascii=False)
+    return file.name
 
 
 def _existing(name: str) -> Path:

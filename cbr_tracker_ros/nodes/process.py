@@ -1,7 +1,6 @@
 """A process of nodes, from its start to a prompt and quiet end."""
 
 import os
-import queue
 import signal
 import sys
 import threading
@@ -16,12 +15,14 @@ _SECONDS_TO_FINISH_STARTING = 0.5
 # update, each would cost Python's default of 5 ms.
 _SWITCH_INTERVAL = 0.0002
 
-_exit_codes: "queue.SimpleQueue[int]" = queue.SimpleQueue()  # Unlike an Event, it is safe in a signal handler.
+# One byte in this pipe ends the process. A lock would not do: a signal that lands on another thread wakes no waiter.
+_endings, _end = os.pipe()
+_FAILED = b"\xff"
 
 
-def stop(exit_code: int = 0) -> None:
+def stop(*, failed: bool = False) -> None:
     """Make `run` close its nodes and exit. Any thread may call this."""
-    _exit_codes.put(exit_code)
+    os.write(_end, _FAILED if failed else b"\0")
 
 
 def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object] | None = None) -> NoReturn:
@@ -29,16 +30,18 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
 
     The main thread only waits, so that it can end the process even while modules load or numba compiles.
     """
+    os.set_blocking(_end, False)
+    signal.set_wakeup_fd(_end)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop())
+        signal.signal(number, lambda *_: None)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Read when NumPy loads. Idle workers would spin.
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    threading.excepthook = lambda failure: stop(_report(failure.exc_value))
+    threading.excepthook = lambda failure: _fail(failure.exc_value)
 
     running = ExitStack()
     starting = threading.Thread(target=_start, args=(make_nodes, running), daemon=True)
     starting.start()
-    exit_code = _exit_codes.get()
+    failed = os.read(_endings, 1) == _FAILED
 
     threading.excepthook = lambda _: None  # Work that is cut short may fail; nobody waits for it any more.
     closing = threading.Thread(target=_close, args=(starting, running), daemon=True)
@@ -48,9 +51,10 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
         if afterwards:
             afterwards()
     except OSError as error:
-        exit_code = _report(error)
+        _fail(error)
+        failed = True
     sys.stdout.flush()
-    os._exit(exit_code)
+    os._exit(int(failed))
 
 
 def _start(make_nodes: Callable[[], Sequence[Any]], running: ExitStack) -> None:
@@ -64,10 +68,9 @@ def _close(starting: threading.Thread, running: ExitStack) -> None:
     running.close()
 
 
-def _report(error: BaseException | None) -> int:
-    """Print the error, and return the exit code."""
+def _fail(error: BaseException | None) -> None:
     if isinstance(error, ValueError | OSError):
         print(f"error: {error}", file=sys.stderr)
     else:
         traceback.print_exception(error)
-    return 1
+    stop(failed=True)

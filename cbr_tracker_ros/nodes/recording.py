@@ -52,7 +52,8 @@ class SummaryNode(Node):
         self.create_subscription(msg.TrackedTarget, "tracker/target", self._count, 100)
 
     def finish(self) -> None:
-        self._learned = self._update.call(Trigger.Request()).message
+        if reply := self._update.call(Trigger.Request()):
+            self._learned = reply.message
         process.stop()
 
     def show(self) -> None:

@@ -13,6 +13,7 @@ from rclpy.exceptions import NameValidationException
 from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import try_shutdown
 
 from cbr_tracker_ros.nodes.base import ManagedNode
 from cbr_tracker_ros.nodes.inputs import shared_memory_profile
@@ -30,7 +31,7 @@ def serve(make_nodes: Callable[[], Sequence[Node]], running: ExitStack) -> None:
         rclpy.init(args=[*sys.argv, *_log_options()], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise ValueError(f"ROS could not start: {error}") from None
-    running.callback(rclpy.try_shutdown)
+    running.callback(try_shutdown)
     try:
         nodes = make_nodes()
     except NameValidationException as error:

@@ -9,7 +9,6 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from cbr_tracker_ros import srv
 from cbr_tracker_ros.core.box import Box, checked_box
 from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
@@ -29,6 +28,7 @@ from cbr_tracker_ros.nodes.outputs import Outputs
 from cbr_tracker_ros.nodes.reporter import Reporter
 from cbr_tracker_ros.nodes.scans import Scans
 from cbr_tracker_ros.nodes.settings import TrackerSettings
+from cbr_tracker_ros.srv import InitTracker, SelectTarget
 
 _NOBODY = Targets([], None)
 _LARGEST_FRAME = np.broadcast_to(np.uint8(0), (MAX_SIDE, MAX_SIDE))
@@ -42,8 +42,7 @@ class TrackerNode(ManagedNode):
     def __init__(self, camera: FrameOutput | None = None, overrides: Sequence[Parameter] = ()) -> None:
         super().__init__("tracker", self.SETTINGS, overrides)
         self.kind = TargetKind(self.parameters[CrowdSettings].target)
-        first_box = self.parameters[TrackerSettings].first_box
-        self._first_box = checked_box(first_box.split(","), _LARGEST_FRAME) if first_box else None
+        self._first_box = _box_in(self.parameters[TrackerSettings].first_box)
         self._link = CaseLink(CaseBase.of(shipped_cases(self.kind)), learning=True)
         self._crowd = Crowd(self.parameters[CrowdSettings], self._link)
         self._lock = threading.Lock()
@@ -55,8 +54,8 @@ class TrackerNode(ManagedNode):
         self._reporter = Reporter(self, self._crowd, self._link, self._lock)
         self.scans = Scans(self, self._offer)
         self.outputs = Outputs(self, self.kind)
-        self.create_command(srv.InitTracker, "tracker/init", self._init)
-        self.create_command(srv.SelectTarget, "tracker/select", self._select)
+        self.create_command(InitTracker, "tracker/init", self._init)
+        self.create_command(SelectTarget, "tracker/select", self._select)
         self.create_command(Trigger, "tracker/reset", self._reset)
         receive_frames(self, "camera/image", camera, self._track)
 
@@ -117,7 +116,7 @@ class TrackerNode(ManagedNode):
         with self._lock:
             self._crowd.offer(frame, faces)
 
-    def _init(self, request: srv.InitTracker.Request, response: srv.InitTracker.Response) -> str:
+    def _init(self, request: InitTracker.Request, response: InitTracker.Response) -> str:
         with self._lock:
             if self._frame is None:
                 self._first_box = checked_box(box_from(request.box), _LARGEST_FRAME)
@@ -125,7 +124,7 @@ class TrackerNode(ManagedNode):
             response.id = self._crowd.follow(self._frame, box_from(request.box))
         return f"following the box as target {response.id}"
 
-    def _select(self, request: srv.SelectTarget.Request, _response: Any) -> str:
+    def _select(self, request: SelectTarget.Request, _response: Any) -> str:
         with self._lock:
             self._crowd.select(request.id)
         return f"the main target is {request.id or 'chosen automatically'}"
@@ -133,6 +132,13 @@ class TrackerNode(ManagedNode):
     def _reset(self, _request: Any, _response: Any) -> str:
         self.clear()
         return "dropped all targets"
+
+
+def _box_in(text: str) -> Box | None:
+    try:
+        return checked_box([float(word) for word in text.split(",")], _LARGEST_FRAME) if text else None
+    except ValueError as error:
+        raise ValueError(f"first_box must be X,Y,W,H: {error}") from None
 
 
 def _all_lost(targets: Targets) -> Targets:

@@ -76,7 +76,8 @@ def test_the_manuals_launch_commands_start(robot, command):
     shutil.copy(ROOT / "config" / "parameters.yaml", robot.folder / "robot.yaml")
     declared = robot.run(*command[:4], "--show-args")
     system = robot.run(*command)
-    robot.until(lambda: "camera]: Active" in system.output)
+    cameras = 2 if "multi_camera.launch.py" in command else 1
+    robot.until(lambda: system.output.count("camera]: Active") == cameras)
     assert declared.wait() == 0
     assert all(f"'{word.partition(':=')[0]}':" in declared.output for word in command[4:])
     assert stops_cleanly(system)

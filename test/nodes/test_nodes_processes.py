@@ -18,7 +18,7 @@ from cbr_tracker_ros.msg import TrackedTarget
         ({"max_targets": 0}, "max_targets must be from 1"),
         ({"tracker": "magic"}, "tracker must be one of"),
         ({"source": "missing.mp4"}, "missing.mp4"),
-        ({"first_box": "1,2,3"}, "the box"),
+        ({"first_box": "1,2,3"}, "first_box"),
         ({"store": "damaged.db"}, "damaged.db"),
     ],
 )
