@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.qos import ReliabilityPolicy
 from std_srvs.srv import Trigger
 
@@ -29,9 +30,14 @@ class Stretch(NamedTuple):
     event: str
     run: Run
     megabytes: dict[str, float]
+    health: list[DiagnosticStatus]
 
 
 def soak(programs: Programs, driver: Driver, frames: Iterator[Picture], seconds: float) -> Iterator[Stretch]:
+    health: dict[str, DiagnosticStatus] = {}
+    driver.create_subscription(
+        DiagnosticArray, "/diagnostics", lambda report: health.update({item.name: item for item in report.status}), 10
+    )
     driver.wait_for_answer(next(frames))
     for number in range(STRETCHES):
         reliability = ReliabilityPolicy.BEST_EFFORT if number % 2 else ReliabilityPolicy.RELIABLE
@@ -46,7 +52,7 @@ def soak(programs: Programs, driver: Driver, frames: Iterator[Picture], seconds:
         run = driver.play(frames, seconds)
         driver.call(Trigger, "casebase/update")
         print(f"stretch {number + 1} of {STRETCHES} done", file=sys.stderr)
-        yield Stretch(event, run, programs.megabytes())
+        yield Stretch(event, run, programs.megabytes(), list(health.values()))
 
 
 def faults(stretches: list[Stretch]) -> Iterator[str]:
@@ -59,7 +65,10 @@ def faults(stretches: list[Stretch]) -> Iterator[str]:
     before, after = (np.mean([stretch.run.delay for stretch in part]) for part in (early, late))
     if after > MOST_DELAY_GROWTH * before:
         yield f"the delay grew from {before:.2f} to {after:.2f} ms"
-    for number, (_, run, _) in enumerate(stretches, start=1):
+    for number, (_, run, _, health) in enumerate(stretches, start=1):
+        for status in health:
+            if status.level != DiagnosticStatus.OK:
+                yield f"stretch {number}: {status.name} says: {status.message}"
         if len(run.delays) < LEAST_ANSWERED * run.sent:
             yield f"stretch {number}: only {len(run.delays)} of {run.sent} frames were answered"
         if run.on_target < LEAST_ON_TARGET * run.with_faces:
@@ -78,7 +87,7 @@ def main() -> None:
     print_table(
         f"{arguments.minutes:g} minutes of people who come and go, at 640x480 and 30 Hz",
         ["after", *RUN_HEADER, *(f"{name} MB" for name in names)],
-        [[event, *run.row(), *(f"{size:.0f}" for size in sizes.values())] for event, run, sizes in stretches],
+        [[event, *run.row(), *(f"{size:.0f}" for size in sizes.values())] for event, run, sizes, _ in stretches],
     )
     sys.exit("\n".join(faults(stretches)) or None)
 

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -84,7 +86,7 @@ class Driver(Node):
         self._programs = programs
         self._spinner = SingleThreadedExecutor()
         self._spinner.add_node(self)
-        self._images = self.create_publisher(Image, "image_raw", 5)
+        self._images = self._start_camera(ReliabilityPolicy.RELIABLE)
         self._infos = self.create_publisher(CameraInfo, "camera_info", 5) if calibrated else None
         self._answers: dict[int, tuple[int, TrackedTarget]] = {}
         self.create_subscription(TrackedTarget, "tracker/target", self._note_answer, 100)
@@ -126,7 +128,7 @@ class Driver(Node):
     def restart_camera(self, reliability: ReliabilityPolicy, pause: float) -> None:
         self.destroy_publisher(self._images)
         self.listen(pause)
-        self._images = self.create_publisher(Image, "image_raw", QoSProfile(depth=5, reliability=reliability))
+        self._images = self._start_camera(reliability)
 
     def listen(self, seconds: float) -> None:
         end = time.monotonic() + seconds
@@ -149,6 +151,10 @@ class Driver(Node):
         if not future.done() or not getattr(future.result(), "success", True):
             raise RuntimeError(f"{name} failed: {future.result()}")
         return future.result(), 1e3 * (time.monotonic() - start)
+
+    def _start_camera(self, reliability: ReliabilityPolicy) -> Publisher:
+        qos, quiet = QoSProfile(depth=5, reliability=reliability), PublisherEventCallbacks(use_default_callbacks=False)
+        return self.create_publisher(Image, "image_raw", qos, event_callbacks=quiet)
 
     def _publish(self, image: Image) -> int:
         stamp = time.time_ns()
