@@ -10,24 +10,25 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box, checked_box
 from cbr_tracker_ros.core.casebase.link import CaseLink
+from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
 from cbr_tracker_ros.core.crowd.member import Member
-from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
+from cbr_tracker_ros.core.crowd.overlap import collisions
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
-from cbr_tracker_ros.core.crowd.recognition import MAYBE_SAME, Sighting, claimants, hand_over
+from cbr_tracker_ros.core.crowd.recognition import claims_on, is_plausible, press
 from cbr_tracker_ros.core.crowd.roster import Roster
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
+from cbr_tracker_ros.core.crowd.sightings import take_in
 from cbr_tracker_ros.core.crowd.targets import Targets
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.features.descriptor import describe
-from cbr_tracker_ros.core.frame import Floats, Frame, checked_frame
+from cbr_tracker_ros.core.frame import Frame, checked_frame
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.trackers.base import Parts
 from cbr_tracker_ros.core.trackers.registry import tracker_class
 
 # A weaker detection can confirm or bring back a target, but starts none.
 _SURE_FACE = 0.7
-_SLIPPED = 0.5  # overlap with its face below which a tracker with no memory is put back on it
+_BLINK = 0.2  # seconds; after a shorter gap a tracker's word is enough
 _SCANS_AWAITED = 16
 
 
@@ -58,7 +59,8 @@ class Crowd:
         colour = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
         box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
         for frame in (colour, colour[..., 0].copy()):
-            member = Member(self._make(parts), frame, box, self._identity(frame, box), Clock())
+            member = Member(self._make(parts), Clock())
+            member.begin(frame, box, identity_of(frame, box), clear=True)
             member.chosen = True
             for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
                 member.suggest([Detection(box, 1.0)])
@@ -70,6 +72,7 @@ class Crowd:
         self._clock.advance(seconds)
         for member in roster.members:
             member.update(frame)
+        self._check_returns(frame)
         for elder, younger in roster.collisions():
             self._settle(frame, elder, younger)
         roster.review(self.settings.max_targets, self.settings.max_absent)
@@ -89,19 +92,22 @@ class Crowd:
             return
         frame = checked_frame(frame)
         self._pace.note_answer()
-        sightings = self._identify_owners(frame, detections)
+        then = next((boxes for asked, boxes in self._awaited if asked() is frame), {})
+        tracked = {member: then.get(member, box) for member, box in self._tracked_boxes().items()}
+        sightings = take_in(frame, detections, tracked)
         owners = {sighting.owner for sighting in sightings if sighting.owner is not None}
         unseen = [member for member in self._roster.members if member not in owners]
         for member in unseen:
             member.misses += 1
-        missing = [member for member in unseen if member.id and not (member.tracking and member.tracker.remembers)]
-        claims = {sighting: claimants(sighting, missing) for sighting in sightings}
-        taken = hand_over(frame, claims)
+        missing = [member for member in unseen if member.id and (member.supervised or not member.tracking)]
+        claims = {sighting: claims_on(sighting, missing) for sighting in sightings}
+        taken = press(frame, list(itertools.chain(*claims.values())))
         for sighting in sightings:
-            if sighting.owner is not None and not claims[sighting]:
-                sighting.owner.likeness.add(sighting.identity)
-            elif sighting.owner is None and sighting not in taken and self._has_room_for(sighting.face):
-                newcomer = self._enrol(frame, sighting.face.box)
+            owner = sighting.owner
+            if owner and not claims[sighting] and (sighting.clear or not owner.clear):
+                owner.likeness.add(sighting.identity)
+            elif not owner and sighting not in taken and self._has_room_for(sighting.face):
+                newcomer = self._enrol(frame, sighting.face.box, clear=sighting.clear)
                 newcomer.note_sighting(sighting.face, newcomer.box)
                 owners.add(newcomer)
         for member in owners:
@@ -116,11 +122,11 @@ class Crowd:
         box = checked_box(box, frame)
         if roster.main is not None and not roster.main.sightings:
             roster.remove(roster.main)
-        identity = self._identity(frame, box)
+        identity = identity_of(frame, box)
         there = [member for member in roster.in_view() if collisions([box, member.box])]
         member = next((known for known in there if known.likeness.resemblance(identity) >= MAYBE_SAME), None)
         if member is None:
-            member = self._enrol(frame, box)
+            member = self._enrol(frame, box, clear=True)
         else:
             member.restart(frame, box)
         for other in there:
@@ -146,44 +152,30 @@ class Crowd:
                 self._roster.remove(member)
         self._awaited.clear()
 
+    def _check_returns(self, frame: Frame) -> None:
+        """Each tracker knows only its own target. The crowd knows how many others a face could belong to."""
+        members = self._roster.members
+        for member in members:
+            if member.returned_after > _BLINK and not member.chosen:
+                missing = 1 + sum(not other.tracking for other in members)
+                if not is_plausible(frame, member, missing):
+                    member.give_up()
+
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
         """Two trackers are on one face: they are two tracks of one person, or one has strayed from its own."""
-        if not younger.id or (elder.returned and younger not in elder.met and not younger.chosen):
+        if not younger.id or (elder.returned_after and younger not in elder.met and not younger.chosen):
             self._roster.remove(younger, heir=elder)
         else:
-            min(
-                younger, elder, key=lambda rival: rival.likeness.resemblance(self._identity(frame, rival.box))
-            ).give_up()
-
-    def _identify_owners(self, frame: Frame, detections: Sequence[Detection]) -> list[Sighting]:
-        """Pair faces with where the trackers were in that frame, and tell each member that it has been seen."""
-        then = next((boxes for asked, boxes in self._awaited if asked() is frame), {})
-        boxes = [(member, then.get(member, member.box)) for member in self._roster.members if member.tracking]
-        pairs, sightings = pair_up([face.box for face in detections], [box for _, box in boxes]), []
-        for index, face in enumerate(detections):
-            owner, box = boxes[pairs[index]] if index in pairs else (None, face.box)
-            identity = self._identity(frame, face.box)
-            if owner is not None and owner.supervised:
-                if owner.misses and owner.likeness.resemblance(identity) < MAYBE_SAME:
-                    owner.give_up()
-                    owner = None
-                elif box.overlap(face.box) < _SLIPPED:
-                    owner.restart(frame, box := face.box)
-            if owner is not None:
-                owner.note_sighting(face, box)
-            sightings.append(Sighting(face, identity, owner))
-        return sightings
+            min(younger, elder, key=lambda rival: rival.likeness.resemblance(identity_of(frame, rival.box))).give_up()
 
     def _has_room_for(self, face: Detection) -> bool:
         return face.score >= _SURE_FACE and len(self._roster.in_view()) < self.settings.max_targets
 
-    def _enrol(self, frame: Frame, box: Box) -> Member:
-        member = Member(self._make(self._parts), frame, box, self._identity(frame, box), self._clock)
+    def _enrol(self, frame: Frame, box: Box, *, clear: bool) -> Member:
+        member = Member(self._make(self._parts), self._clock)
+        member.begin(frame, box, identity_of(frame, box), clear=clear)
         self._roster.members.append(member)
         return member
 
     def _tracked_boxes(self) -> dict[Member, Box]:
         return {member: member.box for member in self._roster.members if member.tracking}
-
-    def _identity(self, frame: Frame, box: Box) -> Floats:
-        return describe(frame, box, self._parts.kind).identity

@@ -2,10 +2,19 @@
 
 import numpy as np
 
-from cbr_tracker_ros.core.frame import Floats
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.features.descriptor import SAME_PERSON, describe
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.result import TargetKind
 
+#: The resemblance below which a face is somebody else's.
+MAYBE_SAME = 0.75 * SAME_PERSON
 _VIEWS = 12
 _COMPARED = 3
+
+
+def identity_of(frame: Frame, face: Box) -> Floats:
+    return describe(frame, face, TargetKind.FACE).identity
 
 
 class Likeness:

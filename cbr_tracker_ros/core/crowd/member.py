@@ -26,25 +26,23 @@ _LANDMARKS_LAST = 0.6
 class Member:
     """Its `id` is 0 while it is on trial, and nobody is told of it."""
 
-    def __init__(self, tracker: Tracker, frame: Frame, box: Box, identity: Floats, clock: Clock) -> None:
+    def __init__(self, tracker: Tracker, clock: Clock) -> None:
+        """Call `begin` next."""
         self.id = 0
         self.tracker = tracker
-        self.likeness = Likeness(identity)
         #: Named by `follow` or `select`.
         self.chosen = False
         #: How often the detector has seen it, and how many scans in a row have not.
         self.sightings = self.misses = 0
-        #: Whether the last update took it up again after a gap.
-        self.returned = False
+        #: For how many seconds it had been missing, if the last update took it up again; otherwise 0.
+        self.returned_after = 0.0
         #: Those whom one scan saw beside it, and who are therefore other people.
         self.met: WeakSet[Member] = WeakSet()
         self._clock = clock
-        self._born = self._tracked = self._awake_until = clock.now
+        self._tracked = self._awake_until = clock.now
+        self._gap = False
         self._landmarks: Floats | None = None
         self._landmarks_until = -math.inf
-        self._restarted = False
-        tracker.init(frame, box)
-        self.result = Result(box, 1.0, State.TRACKING)
 
     @property
     def box(self) -> Box:
@@ -60,8 +58,8 @@ class Member:
 
     @property
     def supervised(self) -> bool:
-        """Whether scans overrule its tracker: one with no memory may sit on a stranger or a wall and not know it."""
-        return not (self.tracker.remembers or self.chosen)
+        """Whether scans overrule its tracker, which has no memory or has never had a clear view to remember."""
+        return not (self.chosen or (self.tracker.remembers and self.clear))
 
     @property
     def age(self) -> float:
@@ -72,13 +70,19 @@ class Member:
         """Seconds since it was last tracked."""
         return self._clock.now - self._tracked
 
+    def begin(self, frame: Frame, box: Box, identity: Floats, *, clear: bool) -> None:
+        """Take `box` as the first view, which is `clear` if it shows the whole target."""
+        self.restart(frame, box)
+        self.likeness, self.clear, self._born = Likeness(identity), clear, self._clock.now
+
     def update(self, frame: Frame) -> None:
         """Track. One that has been lost for a while sleeps, at no cost, until a face is suggested to it."""
         now = self._clock.now
         if not (self.in_view or self.chosen or (self.tracker.remembers and now <= self._awake_until)):
             return
-        self.returned, self._restarted = self._restarted or not self.tracking, False
         self.result = self.tracker.update(frame)
+        self.returned_after = self.absence if self.tracking and self._gap else 0.0
+        self._gap = not self.tracking
         if self.tracking:
             self._tracked, self._awake_until = now, now + _AWAKE_AFTER_LOSS
             if self.tracker.detection is not None:
@@ -99,12 +103,12 @@ class Member:
     def restart(self, frame: Frame, box: Box) -> None:
         """Put the tracker on `box`. It forgets what it knew; the member keeps its id and its likeness."""
         self.tracker.init(frame, box)
-        self.result = Result(box, 1.0, State.TRACKING)
-        self._tracked, self._restarted, self.misses = self._clock.now, True, 0
+        self.result, self.misses = Result(box, 1.0, State.TRACKING), 0
 
     def give_up(self) -> None:
         """What the tracker is on is not this member."""
         self.tracker.give_up()
+        self._gap, self.returned_after = True, 0.0
         self.result = replace(self.result, confidence=0.0, state=State.LOST)
 
     def target(self) -> Target:

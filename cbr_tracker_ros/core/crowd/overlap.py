@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
 
+_MARGIN = 1.1
+# Common areas, as shares of the smaller box.
+_TOUCHING = 0.1
 _ON_THE_FACE = 0.4
 _ON_ONE_FACE = 0.6
 # A box with over this many times another's area is measured as if the other were larger, and so hardly covers it.
@@ -28,6 +31,12 @@ def collisions(boxes: Sequence[Box]) -> list[tuple[int, int]]:
     if len(boxes) < 2:
         return []
     return [(a, b) for a, b in np.argwhere(_shares(boxes, boxes) > _ON_ONE_FACE).tolist() if a < b]
+
+
+def in_the_clear(faces: Sequence[Box], image: Box) -> list[bool]:
+    """For each face, whether it keeps clear of the image's edge and of the other faces."""
+    touched = (_shares(faces, faces) > _TOUCHING).sum(axis=1) > 1
+    return [face.grown(_MARGIN).share_inside(image) > 0.999 and not touched[i] for i, face in enumerate(faces)]
 
 
 def _shares(these: Sequence[Box], those: Sequence[Box]) -> NDArray[np.float64]:

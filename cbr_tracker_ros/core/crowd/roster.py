@@ -8,6 +8,7 @@ from cbr_tracker_ros.core.crowd.targets import Targets
 
 # Seconds.
 _TRIAL = 0.2
+_TRIAL_OF_A_CUT_FACE = 0.6
 _MAIN_GRACE = 0.5
 _HURRY_AFTER_LOSS = 3.0
 # Scans in a row that miss a face: one on trial is dropped; a tracker with no memory is doubted, and later stopped.
@@ -64,10 +65,10 @@ class Roster:
         self._name_main()
 
     def in_a_hurry(self) -> bool:
-        """Whether a newcomer waits for a second sighting, or the main target has just gone."""
+        """Whether a trial has just begun, or the main target has just gone."""
         if self.main is not None and not self.main.tracking and self.main.absence < _HURRY_AFTER_LOSS:
             return True
-        return any(not member.id and member.sightings < 2 for member in self.members)
+        return any(not member.id and member.age < _TRIAL_OF_A_CUT_FACE for member in self.members)
 
     def targets(self) -> Targets:
         shown = {member: member.target() for member in self.in_view() if member.id}
@@ -78,10 +79,11 @@ class Roster:
         """A face gets an id once it has been seen twice, and those whose it could be have had time to claim it."""
         if not newcomer.in_view or newcomer.misses >= _MISSES_TO_FAIL_TRIAL:
             self.remove(newcomer)
-        elif newcomer.tracking and newcomer.sightings >= 2:
+        elif newcomer.tracking and newcomer.sightings >= 2 and not newcomer.misses:
             missing = [member for member in self.members if member.id and not member.tracking]
             half_hidden = pair_up([newcomer.box], [member.box for member in missing if member.in_view])
-            if not missing or (newcomer.age >= _TRIAL and not half_hidden):
+            trial = _TRIAL if newcomer.clear else _TRIAL_OF_A_CUT_FACE
+            if not missing or (newcomer.age >= trial and not half_hidden):
                 newcomer.id = next(self._ids)
 
     def _name_main(self) -> None:

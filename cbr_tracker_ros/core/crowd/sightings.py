@@ -1,0 +1,51 @@
+"""What a scan says about those who are being tracked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
+from cbr_tracker_ros.core.crowd.member import Member
+from cbr_tracker_ros.core.crowd.overlap import in_the_clear, pair_up
+from cbr_tracker_ros.core.detection.base import Detection
+from cbr_tracker_ros.core.frame import Floats, Frame
+
+_SLIPPED = 0.5  # the overlap with its face below which a supervised tracker is put back on it
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A face that a scan found.
+
+    clear: neither the image's edge nor another face cuts it. Halves of faces look alike, so only these are learned.
+    owner: the member whose tracker was on it.
+    """
+
+    face: Detection
+    identity: Floats
+    clear: bool
+    owner: Member | None
+
+
+def take_in(frame: Frame, faces: Sequence[Detection], tracked: Mapping[Member, Box]) -> list[Sighting]:
+    """Pair faces with the boxes that members had in that frame, and tell each member that it has been seen."""
+    boxes, members = [face.box for face in faces], list(tracked)
+    pairs, sightings = pair_up(boxes, list(tracked.values())), []
+    for index, (face, clear) in enumerate(zip(faces, in_the_clear(boxes, Box.of_frame(frame)), strict=True)):
+        identity, owner = identity_of(frame, face.box), members[pairs[index]] if index in pairs else None
+        if owner and owner.supervised and owner.misses and owner.likeness.resemblance(identity) < MAYBE_SAME:
+            owner.give_up()
+            owner = None
+        sightings.append(Sighting(face, identity, clear, owner))
+        if owner:
+            _confirm(frame, owner, tracked[owner], sightings[-1])
+    return sightings
+
+
+def _confirm(frame: Frame, owner: Member, box: Box, sighting: Sighting) -> None:
+    face, slipped = sighting.face, box.overlap(sighting.face.box) < _SLIPPED
+    if not owner.chosen and ((sighting.clear and not owner.clear) or (slipped and not owner.id)):
+        owner.begin(frame, box := face.box, sighting.identity, clear=sighting.clear)
+    elif slipped and owner.supervised:
+        owner.restart(frame, box := face.box)
+    owner.note_sighting(face, box)
