@@ -18,11 +18,11 @@ def check_size(width: int, height: int) -> None:
 
 
 def checked_frame(frame: object) -> Frame:
-    """Return `frame` as (H, W, 3) BGR or (H, W) grey without copying it, or raise `ValueError`."""
+    """Return `frame` as contiguous (H, W, 3) BGR or (H, W) grey, or raise `ValueError`."""
     expected = "a frame must be a uint8 NumPy array, (height, width, 3) BGR or (height, width) grey"
     if not isinstance(frame, np.ndarray):
         raise ValueError(f"{expected}; got {type(frame).__name__}")
     if frame.dtype != np.uint8 or frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,)):
         raise ValueError(f"{expected}; got {frame.dtype} of shape {frame.shape}")
     check_size(frame.shape[1], frame.shape[0])
-    return frame[..., 0] if frame.shape[2:] == (1,) else frame
+    return np.ascontiguousarray(frame[..., 0] if frame.shape[2:] == (1,) else frame)
