@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 
+import cv2
+import numpy as np
 import pytest
 
 from cbr_tracker_ros.cli.main import main
@@ -37,9 +39,22 @@ def video(scene, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def long_video(scene, tmp_path_factory):
-    frames = list(scene)
-    return filmed((frames + frames[::-1]) * 10, tmp_path_factory.mktemp("run") / "long.mp4")
+def rocking(scene):
+    """Frames in which the first person tilts to and fro, so that there are new views to learn."""
+    frame, centre = scene.frame(0), scene.truth(0)[0].centre
+    angles = 25 * np.sin(np.linspace(0, 2 * np.pi, 60, endpoint=False))
+    return [cv2.warpAffine(frame, cv2.getRotationMatrix2D(centre, angle, 1), scene.size) for angle in angles]
+
+
+@pytest.fixture(scope="module")
+def long_video(rocking, tmp_path_factory):
+    return filmed(rocking * 20, tmp_path_factory.mktemp("run") / "long.mp4")
+
+
+@pytest.fixture(scope="module")
+def unknown_target(scene):
+    """No case of an object is shipped."""
+    return ["--box", box_text(scene.truth(0)[0]), "--target", "object"]
 
 
 def run(*arguments):
@@ -87,9 +102,12 @@ def test_a_box_may_begin_left_of_the_image_and_rows_go_to_standard_output(scene,
     assert len(rows_of(capsys.readouterr().out)) == len(scene)
 
 
-def test_the_case_base_keeps_what_was_learned(video, tmp_path):
-    assert run(video, "--casebase", tmp_path / "cases.db") == 0
-    assert Manager(path=tmp_path / "cases.db").status().cases > Manager().status().cases
+def test_the_case_base_keeps_what_was_learned_for_the_next_run(rocking, unknown_target, tmp_path, capsys):
+    video, first_cases = filmed(rocking, tmp_path / "rocking.mp4"), []
+    for _ in range(2):
+        assert run(video, *unknown_target, "--casebase", tmp_path / "cases.db") == 0
+        first_cases.append(rows_of(capsys.readouterr().out)[0]["case_id"])
+    assert first_cases[0] == "" != first_cases[1]
 
 
 @pytest.mark.parametrize(
@@ -123,11 +141,11 @@ def test_never_overwrites_its_source(video, tmp_path, capsys, link, option, name
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_whole_files_with_all_that_was_done(long_video, tmp_path, stop):
+def test_a_signal_leaves_whole_files_with_all_that_was_done(long_video, unknown_target, tmp_path, stop):
     out, annotated, cases = tmp_path / "rows.csv", tmp_path / "annotated.mp4", tmp_path / "cases.db"
-    command = [*COMMAND, "run", long_video, "--out", out, "--video", annotated, "--casebase", cases]
+    command = [*COMMAND, "run", long_video, *unknown_target, "--out", out, "--video", annotated, "--casebase", cases]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
-        while job.poll() is None and not (out.exists() and out.stat().st_size > 6000):
+        while job.poll() is None and not (out.exists() and out.stat().st_size > 3000):
             time.sleep(0.01)
         job.send_signal(stop)
         errors = job.stderr.read()
