@@ -24,6 +24,8 @@ _MIN_OVERLAP = 0.5
 _SAME_SIGHT = 0.85
 # With some room around it, a face that overflows the patch is found at its true size, and so refused.
 _MARGIN = 1.125
+# The tracked box is 43 pixels wide here. Haar would spend most of its time on much smaller faces.
+_HAAR_MIN_SIDE = 36
 # YuNet finds more grey faces when they are tinted.
 _SKIN_TONES = (np.arange(256).reshape(256, 1, 1) * (0.68, 0.78, 1.0)).astype(np.uint8)
 
@@ -62,4 +64,4 @@ class Screen:
     @cached_property
     def _detector(self) -> Detector:
         detector = self._given or create_detector()
-        return Haar(min_side=PATCH_SIDE // 2) if isinstance(detector, Haar) else detector  # no smaller face can pass
+        return Haar(min_side=_HAAR_MIN_SIDE) if isinstance(detector, Haar) else detector
