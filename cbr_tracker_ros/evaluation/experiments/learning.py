@@ -1,0 +1,75 @@
+"""What the maintenance experiments share: videos cut into thirds, tracked with and without learning."""
+
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from cbr_tracker_ros.core import TargetKind, create_tracker
+from cbr_tracker_ros.core.casebase.link import CaseLink
+from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.evaluation.metrics import ON_TARGET, Run, follow
+from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
+
+PARTS = 3
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`covered` is the share of frames that the case base alone covers: the paper's success rate."""
+
+    run: Run
+    covered: float
+
+    @property
+    def on_target(self) -> float:
+        """Success against ground truth: the share of frames that are `tracking` and overlap the true box."""
+        return float((self.run.claims & (self.run.overlaps >= ON_TARGET))[self.run.present].mean())
+
+
+@dataclass(frozen=True)
+class Part:
+    """Frames `start` to `stop` of a sequence, to be tracked from the true box at `start`."""
+
+    sequence: Sequence
+    number: int
+    start: int
+    stop: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.sequence.name} {self.number + 1}/{PARTS}"
+
+    def track(self, manager: Manager) -> tuple[Trial, Trial]:
+        """With the shipped cases, and with the manager's. The manager hears of the second, and may learn from it."""
+        shipped = CaseLink(Manager().snapshot(TargetKind.FACE), learning=True)
+        learned = CaseLink(manager.snapshot(TargetKind.FACE), learning=True)
+        trackers = {"shipped": create_tracker("cbr", link=shipped), "learned": create_tracker("cbr", link=learned)}
+        frames = islice(self.sequence.frames(), self.start, self.stop if self.number < PARTS - 1 else None)
+        runs = follow(trackers, frames, self.sequence.truth[self.start : self.stop])
+        experiences = shipped.take_experience(), learned.take_experience()
+        without, with_ = (
+            Trial(run, experience.successes.total() / max(experience.frames.total(), 1))
+            for run, experience in zip(runs.values(), experiences, strict=True)
+        )
+        manager.absorb(experiences[1])
+        manager.maintain_if_due()
+        return without, with_
+
+
+def uncapped_manager() -> Manager:
+    """In memory, and with no cap on its size, so that any levelling off is real."""
+    return Manager(ManagerSettings(max_cases=0))
+
+
+def interleaved_parts(folder: Path) -> list[Part]:
+    """Every video's first third, then every second, then every last."""
+    parts = []
+    for sequence in find_sequences(folder):
+        shown = np.flatnonzero(~np.isnan(sequence.truth[:, 0]))
+        if len(shown) < 2 * PARTS:
+            raise ValueError(f"{sequence.name} is too short to be cut into {PARTS} parts")
+        edges = [*(int(third[0]) for third in np.array_split(shown, PARTS)), len(sequence.truth)]
+        parts += [Part(sequence, number, *span) for number, span in enumerate(pairwise(edges))]
+    return sorted(parts, key=lambda part: part.number)

@@ -1,0 +1,99 @@
+"""Figure 4 of the case-based paper: success and case-base size over successive sequences."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from cbr_tracker_ros.evaluation.experiments.learning import PARTS, Part, Trial, interleaved_parts, uncapped_manager
+from cbr_tracker_ros.evaluation.report import Claim, Plot, Section, Table, Text
+
+# The paper's figures.
+_WITHOUT_MAINTENANCE, _WITH_MAINTENANCE = 0.6, 0.95
+
+
+class _Step(NamedTuple):
+    part: Part
+    fixed: Trial
+    maintained: Trial
+    cases_before: int
+    cases_after: int
+
+
+def run(data: Path) -> list[Section]:
+    manager, steps = uncapped_manager(), []
+    for part in tqdm(interleaved_parts(data / "face"), "maintenance", leave=False, disable=None):
+        before = manager.status().cases
+        steps.append(_Step(part, *part.track(manager), before, manager.status().cases))
+    method = Text(
+        "Each face video is cut into thirds, and the thirds are interleaved. The cbr tracker follows each from its"
+        " first true box, once with the shipped cases and once with a case base that is maintained after every"
+        " sequence and has no cap. No frame is seen twice, and ground truth is never learned from. Success by"
+        " confidence is the share of frames that the case base alone covers, as in the paper. Success against ground"
+        " truth is the share on which the state is tracking and the overlap with the true box is at least 0.5."
+    )
+    blocks = [method, *_success_claims(steps), _size_claim(steps), *_plots(steps), _table(steps)]
+    return [Section("Case-base maintenance (figure 4)", blocks)]
+
+
+def _success_claims(steps: Sequence[_Step]) -> list[Claim]:
+    known = [step for step in steps if step.part.number > 0]
+    low = sum(step.fixed.covered < _WITHOUT_MAINTENANCE for step in steps)
+    before, after = fmean(step.fixed.covered for step in known), fmean(step.maintained.covered for step in known)
+    fixed, maintained = fmean(s.fixed.on_target for s in known), fmean(s.maintained.on_target for s in known)
+    gains = [step.maintained.on_target - step.fixed.on_target for step in known]
+    return [
+        Claim(
+            f"Without maintenance, success by confidence is below {_WITHOUT_MAINTENANCE} on most sequences.",
+            f"It is on {low} of {len(steps)}.",
+            2 * low > len(steps),
+        ),
+        Claim(
+            f"With maintenance it passes {_WITH_MAINTENANCE} once the subjects are known.",
+            f"After each person's first third it averages {after:.3f}, against {before:.3f} without.",
+            after > _WITH_MAINTENANCE,
+        ),
+        Claim(
+            "Maintenance improves tracking.",
+            f"On those {len(known)} sequences, success against ground truth is {maintained:.3f} with it and"
+            f" {fixed:.3f} without. It rises by over 0.01 on {sum(gain > 0.01 for gain in gains)} and falls by as much"
+            f" on {sum(gain < -0.01 for gain in gains)}.",
+            maintained > fixed,
+        ),
+    ]
+
+
+def _size_claim(steps: Sequence[_Step]) -> Claim:
+    added = [sum(s.cases_after - s.cases_before for s in steps if s.part.number == number) for number in range(PARTS)]
+    return Claim(
+        "The size of the case base converges.",
+        f"It goes from {steps[0].cases_before} to {steps[-1].cases_after} cases. The three rounds add"
+        f" {', '.join(map(str, added))}; we call it level if the last adds at most half as many as the first.",
+        2 * added[-1] <= added[0],
+    )
+
+
+def _plots(steps: Sequence[_Step]) -> list[Plot]:
+    order = range(1, len(steps) + 1)
+    arms = {"without maintenance": [s.fixed for s in steps], "with maintenance": [s.maintained for s in steps]}
+    covered = {name: (order, [trial.covered for trial in trials]) for name, trials in arms.items()}
+    on_target = {name: (order, [trial.on_target for trial in trials]) for name, trials in arms.items()}
+    sizes = [steps[0].cases_before, *(step.cases_after for step in steps)]
+    return [
+        Plot("Success by confidence", "sequence", "share of frames", covered, (0, 1.05), markers=True),
+        Plot("Success against ground truth", "sequence", "share of frames", on_target, (0, 1.05), markers=True),
+        Plot("Size", "sequence", "cases", {"with maintenance": (range(len(sizes)), sizes)}, markers=True),
+    ]
+
+
+def _table(steps: Sequence[_Step]) -> Table:
+    return Table(
+        "Success without and with maintenance",
+        ["sequence", "confidence, without", "with", "ground truth, without", "with", "cases after"],
+        [
+            [part.name, fixed.covered, maintained.covered, fixed.on_target, maintained.on_target, cases]
+            for part, fixed, maintained, _, cases in steps
+        ],
+    )
