@@ -56,7 +56,7 @@ def _opening(clip: Path) -> list[Frame]:
 
 
 def _read_portrait(path: Path) -> tuple[Frame, Frame]:
-    """The picture, and 255 on the hull of what differs from its backdrop within an oval that leaves the shoulders out."""
+    """The picture and its head's mask: the hull of what differs from the backdrop, in an oval above the shoulders."""
     portrait = read_picture(path)
     height, width = portrait.shape[:2]
     backdrop = np.median(portrait[: (height + 1) // 2, [0, -1]], axis=(0, 1))

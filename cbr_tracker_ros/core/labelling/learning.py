@@ -3,7 +3,6 @@
 import itertools
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -27,10 +26,14 @@ class Candidate(NamedTuple):
 
 
 def structures() -> list[Links]:
-    """The 25 acyclic ways to link Z, I and OF, sparsest first."""
-    possible = list(itertools.permutations(_MEASURED, 2))
-    subsets = (links for count in range(len(_MEASURED) + 1) for links in itertools.combinations(possible, count))
-    return [links for links in subsets if nx.is_directed_acyclic_graph(nx.DiGraph(links))]
+    """The 25 acyclic ways to link Z, I and OF, sparsest first: in some order of the three, all links run forwards."""
+    found: dict[frozenset[tuple[str, str]], Links] = {}
+    for order in itertools.permutations(_MEASURED):
+        forwards = list(itertools.combinations(order, 2))
+        for count in range(len(forwards) + 1):
+            for links in itertools.combinations(forwards, count):
+                found.setdefault(frozenset(links), links)
+    return sorted(found.values(), key=len)
 
 
 def rank_structures(samples: NDArray[np.uint8]) -> list[Candidate]:

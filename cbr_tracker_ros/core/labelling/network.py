@@ -17,6 +17,8 @@ from cbr_tracker_ros.core.labelling.measurements import LEVELS, Measurements
 STATES = {"L": 2, "Z": 2, "I": LEVELS, "OF": LEVELS}
 #: P(L = 1) after a previous label of 0, and of 1.
 TRANSITION = (0.4, 0.6)
+#: A pixel is labelled target where P(L = 1) is above this.
+THRESHOLD = 0.5
 SHIPPED = Path(__file__).parents[1] / "data" / "dbn.json"
 
 
@@ -48,11 +50,10 @@ class Network:
     @cached_property
     def _evidence(self) -> Floats:
         """P(Z, I, OF | L = 1) / P(Z, I, OF | L = 0), flattened."""
+        values = dict(zip(STATES, np.indices(tuple(STATES.values())), strict=True))
         joint = np.ones(tuple(STATES.values()))
-        axes = list(range(len(STATES)))
         for name, table in self.tables.items():
-            own_axes = [list(STATES).index(node) for node in (name, *self.parents[name])]
-            joint = np.einsum(joint, axes, table, own_axes, axes)
+            joint *= table[tuple(values[node] for node in (name, *self.parents[name]))]
         return np.asarray(joint[1] / joint[0], np.float32).ravel()
 
 

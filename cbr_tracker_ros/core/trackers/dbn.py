@@ -3,7 +3,7 @@
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.labelling.geometry import INSIDE
-from cbr_tracker_ros.core.labelling.measurements import Gauge
+from cbr_tracker_ros.core.labelling.labeller import Labels
 from cbr_tracker_ros.core.labelling.network import shipped_network
 from cbr_tracker_ros.core.trackers.colour.base import ColourTracker
 
@@ -19,14 +19,11 @@ class DbnTracker(ColourTracker):
 
     def _start(self, frame: Frame) -> None:
         super()._start(frame)
-        self._gauge = Gauge(self._window, INSIDE)
-        self._posterior = INSIDE
+        self._labels = Labels(self._window, INSIDE, self._colours, self.network)
 
     def _locate(self, frame: Frame, start: Box) -> Box:
         """The network compares each pixel with its own past, so the box goes where the labelled pixels have gone."""
         return self._picture.search(frame, self._mean_shift.search(frame, start), _REACH, self._colours)
 
     def _label(self, window: Frame) -> Floats:
-        vote = self._colours.vote(self._colours.bins(window))  # eq. 4
-        self._posterior = self.network.posterior(self._posterior, self._gauge.measure(window, vote))  # eq. 6
-        return self._posterior
+        return self._labels.label(window)

@@ -9,7 +9,7 @@ from cbr_tracker_ros.core.features.colour import ColourModel
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.labelling.geometry import COLOUR_RATE, CONTEXT, INSIDE, KERNEL, OUTSIDE, SIZE
-from cbr_tracker_ros.core.labelling.labeller import THRESHOLD
+from cbr_tracker_ros.core.labelling.network import THRESHOLD
 from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
 from cbr_tracker_ros.core.trackers.colour.confidence import Judge
@@ -38,6 +38,14 @@ class ColourTracker(Tracker):
     #: Whether templates take only the pixels with a positive log likelihood ratio.
     selective = False
 
+    def _start(self, frame: Frame) -> None:
+        self._window = window = cut(frame, self._box.grown(CONTEXT), SIZE)
+        self._colours = ColourModel(window, KERNEL, OUTSIDE, self.anchor)
+        self._mean_shift = MeanShift(frame, self._box, self._colours, selective=self.selective)
+        self._picture = Picture(window)
+        self._judge = Judge(frame, self._box, window, self._colours, self._picture)
+        self._misses = 0
+
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
         seen = self._examine(frame, self._box)
@@ -52,14 +60,6 @@ class ColourTracker(Tracker):
             self._box, self._window = seen.box, seen.window
             self._learn(seen.window, self._label(seen.window))
         return Result(self._box, seen.confidence, State.TRACKING)
-
-    def _start(self, frame: Frame) -> None:
-        self._window = window = cut(frame, self._box.grown(CONTEXT), SIZE)
-        self._colours = ColourModel(window, KERNEL, OUTSIDE, self.anchor)
-        self._mean_shift = MeanShift(frame, self._box, self._colours, selective=self.selective)
-        self._picture = Picture(window)
-        self._judge = Judge(frame, self._box, window, self._colours, self._picture)
-        self._misses = 0
 
     def _frozen(self, frame: Frame) -> bool:
         """Whether the window that was learned last has come again, pixel for pixel."""

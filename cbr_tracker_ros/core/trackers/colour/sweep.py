@@ -31,7 +31,7 @@ def sweep(frame: Frame, box: Box, turn: int, colours: ColourModel, picture: Pict
     match = cv2.matchTemplate(as_grey(tile).astype(np.float32), small, cv2.TM_CCOEFF_NORMED)
     centres = np.s_[_PICTURE // 2 : _PICTURE // 2 + len(match)]
     colour = cv2.blur(colours.likelihood(colours.bins(tile)), (_BOX, _BOX))[centres, centres]
-    x, y = cv2.minMaxLoc(match + colour)[3]
+    x, y = cv2.minMaxLoc(cv2.add(match, colour))[3]
     return Box.around(
         area.x + (x + _PICTURE / 2) * box.w / _BOX, area.y + (y + _PICTURE / 2) * box.h / _BOX, box.w, box.h
     )
