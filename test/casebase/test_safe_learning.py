@@ -92,7 +92,7 @@ def test_an_endless_crowd_displaces_neither_the_shipped_cases_nor_a_regular():
     assert np.array_equal(learned(manager)[-1].view.descriptor, look), "the newest visitor is still learned"
 
 
-def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data):
+def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data, shared_models):
     manager, whose = without_shipped_cases(), {}
     for portrait in sorted(read_portraits(shared_data / "portraits"), key=lambda each: each.person):
         seen = jittered(portrait.image, portrait.face, 3)
