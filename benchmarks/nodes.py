@@ -108,7 +108,11 @@ def image_sizes(seconds: float) -> None:
             with running(names, pictures[0]) as (programs, driver):
                 run = driver.play(to_and_fro(pictures), seconds / 3)
                 rows.append(["{}x{}".format(*size), label, *run.row(), f"{sum(programs.megabytes().values()):.0f}"])
-    print_table("One face at 30 Hz", ["image", "system", *RUN_HEADER, "MB"], rows)
+    print_table(
+        "One face at 30 Hz (a 4K image is larger than the profile's segment)",
+        ["image", "system", *RUN_HEADER, "MB"],
+        rows,
+    )
 
 
 def rest(seconds: float) -> None:

@@ -48,28 +48,33 @@ def to_and_fro(pictures: Sequence[Picture]) -> Iterator[Picture]:
 
 
 class Run(NamedTuple):
-    """`delays` (image stamp to target message) and `processor_ms` (a frame, all processes) are in milliseconds."""
+    """`delays` run from the image's stamp to the target message, in milliseconds; `processor_seconds` are all nodes'."""
 
     sent: int
     delays: list[float]
     with_faces: int
     on_target: int
-    processor_ms: float
+    processor_seconds: float
 
     @property
     def delay(self) -> float:
-        return float(np.median(self.delays))
+        return float(np.median(self.delays or np.inf))
+
+    @property
+    def processor_ms(self) -> float:
+        """For each frame that was answered."""
+        return 1e3 * self.processor_seconds / max(len(self.delays), 1)
 
     @property
     def share_of_core(self) -> float:
-        return self.processor_ms * RATE / 1e3
+        return self.processor_seconds * RATE / self.sent
 
     def row(self) -> list[str]:
         return [
             f"{len(self.delays)} of {self.sent}",
             f"{self.on_target / self.with_faces:.1%}" if self.with_faces else "",
             f"{self.delay:.2f}",
-            f"{np.percentile(self.delays, 99):.1f}",
+            f"{np.percentile(self.delays or np.nan, 99):.1f}",
             f"{self.processor_ms:.2f}",
             f"{self.share_of_core:.1%}",
         ]
@@ -122,7 +127,7 @@ class Driver(Node):
             delays=[(arrival - stamp) / 1e6 for stamp, arrival, _ in answers],
             with_faces=sum(map(bool, sent.values())),
             on_target=sum(_is_on(target, sent[stamp]) for stamp, _, target in answers),
-            processor_ms=1e3 * spent / len(sent),
+            processor_seconds=spent,
         )
 
     def restart_camera(self, reliability: ReliabilityPolicy, pause: float) -> None:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -126,3 +128,10 @@ def test_any_box_landmarks_and_depth_give_a_finite_pose_in_front_of_the_camera(c
     assert (pose.covariance == pose.covariance.T).all()
     for block in (pose.covariance[:3, :3], pose.covariance[3:, 3:]):
         assert np.linalg.eigvalsh(block).min() > 0
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs" / "pose.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["pose"].position == pytest.approx([0, 0, 2])

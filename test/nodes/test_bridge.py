@@ -1,6 +1,7 @@
 """The bridge's own process, on the real message definitions."""
 
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from cbr_tracker_ros.core import Box, TargetKind
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.geometry import Camera, PoseSettings, estimate_pose
 from cbr_tracker_ros.msg import TrackedTarget, TrackedTargetArray
+from cbr_tracker_ros.nodes.bridge.base import BridgeSettings
 from cbr_tracker_ros.nodes.calibration import pose_message
 from cbr_tracker_ros.nodes.images import frame_from_image, image_from_frame
 from cbr_tracker_ros.nodes.messages import box_message
@@ -182,3 +184,9 @@ def test_a_face_in_front_of_the_real_nodes_reaches_tf_and_ros4hri(robot):
 def eyes_in(image):
     centres = cv2.connectedComponentsWithStats((frame_from_image(image)[..., 0] > 127).astype(np.uint8))[3][1:]
     return sorted(map(tuple, centres))
+
+
+def test_the_manual_lists_the_bridges_settings():
+    page = (Path(__file__).parents[2] / "docs" / "bridge.md").read_text(encoding="utf-8")
+    for item in BridgeSettings.described():
+        assert f"| `{item.name}` | `{item.default}` | {item.doc} |" in page
