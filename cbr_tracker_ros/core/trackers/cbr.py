@@ -11,10 +11,12 @@ from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
 from cbr_tracker_ros.core.trackers.lookout import Lookout
 from cbr_tracker_ros.core.trackers.own_views import OwnViews
-from cbr_tracker_ros.core.trackers.search import FAR, NEAR, Appearance, Found, blend_by_similarity, kept_in_frame
+from cbr_tracker_ros.core.trackers.search import FAR, Appearance, Found, blend_by_similarity, kept_in_frame, search_case
 
 # The newest view's share in the model with which the next frame is first searched.
 _RECENT_SHARE = 0.1
+# Twelfths of a box by which a case may correct the first search.
+_CASE_REACH = 3
 # Below the first confidence the box stays where it is; from the second a view may be trusted.
 _HOPELESS, _SURE = 0.05, 0.7
 # From this similarity to the track's own views, a view is worth jumping to; below it, worth keeping.
@@ -77,7 +79,7 @@ class CbrTracker(Tracker):
 
     def _reuse(self, frame: Frame, case: Floats, located: Found) -> Found:
         """X'' and S''."""
-        return NEAR.match(frame, case, located.box)
+        return search_case(frame, case, located.box, _CASE_REACH)
 
     def _revise(self, frame: Frame, box: Box, agreement: float) -> Revision:
         """Judge the final view by its most similar case, and by how well the two searches agree."""

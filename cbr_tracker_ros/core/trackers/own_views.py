@@ -6,15 +6,16 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import Match, View
 from cbr_tracker_ros.core.features.window import as_grey, cut
 from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.trackers.search import SURROUNDINGS, unit
+from cbr_tracker_ros.core.trackers.search import search_case, unit
 
 CAPACITY = 64
 _PICTURE_SIDE = 112
 _BOX_IN_PICTURE = Box(32, 32, 48, 48)
+_PICTURE_REACH = 8
 # The overlap from which tracking back has arrived.
 _SAME_PLACE = 0.8
 # How steeply a view's weight in the adapted case rises with its similarity.
-_SHARPNESS = 3.5
+_SHARPNESS = 5.0
 
 
 class OwnViews:
@@ -48,5 +49,5 @@ class OwnViews:
     def verifies(self, view: View) -> bool:
         """Whether a search for `view` in the picture around the most similar trusted view ends on that view's box."""
         _, picture = self._kept[int((self._descriptors @ view.descriptor).argmax())]
-        found = SURROUNDINGS.match(picture, view.descriptor, _BOX_IN_PICTURE)
+        found = search_case(picture, view.descriptor, _BOX_IN_PICTURE, _PICTURE_REACH)
         return found.box.overlap(_BOX_IN_PICTURE) >= _SAME_PLACE

@@ -18,6 +18,8 @@ from cbr_tracker_ros.core.result import TargetKind
 _TAPS_AT_ONCE = 4
 _SMALLEST_SIDE = 4.0
 _SIZE_STEP = 1.08
+# Boxes from the middle at which a cell's weight has fallen to 1 / e.
+_TAPER = 1.2
 # The share of each channel's mean that a template loses, so that layout counts for more than overall texture.
 _FLATTENING = 0.5
 # Shares of a Gauss-Newton step that are taken. Slopes between cells are too shallow, and size is noisy.
@@ -38,59 +40,43 @@ class Grid:
     middle and of unit length, so the dot product of two is their cosine similarity.
     """
 
-    def __init__(self, box_cells: int, side: int, reach: int, taper: float = 0.6, step_cost: float = 0.1) -> None:
-        """`reach` is in cells, `taper` in boxes, and `step_cost` is the similarity that a move of one box costs."""
+    def __init__(self, box_cells: int, side: int, reach: int, step_cost: float) -> None:
+        """`reach` is in cells. `step_cost` is the similarity that a move by the box's own size must gain."""
         self._box_cells, self._side, self._reach = box_cells, side, reach
-        falloff = np.exp(-0.25 * ((np.arange(side) - (side - 1) / 2) / (taper * box_cells)) ** 2)
+        falloff = np.exp(-(((np.arange(side) - (side - 1) / 2) / (_TAPER * box_cells)) ** 2))
         self._weights = np.outer(falloff, falloff).astype(np.float32)
+        self._energy_weights = np.square(self._weights)[None]
         steps = np.arange(-reach, reach + 1) / box_cells
         self._costs = (step_cost * np.hypot(steps[:, None], steps)).astype(np.float32)
 
     def template(self, frame: Frame, box: Box) -> Floats:
-        cells = self._cells(frame, box, self._side)
-        return unit((cells - _FLATTENING * cells.mean(axis=(1, 2), keepdims=True)) * self._weights)
+        cells = self._centred_cells(frame, box, self._side)
+        channel_sums = np.einsum("cyx->c", cells)[:, None, None]
+        return unit((cells - _FLATTENING / self._side**2 * channel_sums) * self._weights)
 
     def scan(self, frame: Frame, template: Floats, box: Box) -> Found:
         """The best place within reach of `box`, at the same size."""
-        cells = self._cells(frame, box, self._side + 2 * self._reach)
-        energies = correlate(np.einsum("cyx,cyx->yx", cells, cells)[None], np.square(self._weights)[None])
-        return self._peak(correlate(cells, template * self._weights) / np.sqrt(energies + 1e-6), box)
+        cells = self._centred_cells(frame, box, self._side + 2 * self._reach)
+        energies = correlate(np.einsum("cyx,cyx->yx", cells, cells)[None], self._energy_weights)
+        scores = correlate(cells, template * self._weights) / np.sqrt(energies + 1e-6)
+        return _peak(scores, self._costs, box, self._box_cells)
 
     def align(self, frame: Frame, template: Floats, box: Box) -> Box:
-        """One Gauss-Newton step in position and scale, for a box that is within about a cell of its place."""
-        dx, dy, growth = np.linalg.solve(*_normal_equations(template, self.template(frame, box), self._weights))
-        return self._moved(box, _SHIFT_GAIN * dx, _SHIFT_GAIN * dy).grown(math.exp(_GROWTH_GAIN * growth))
+        """One Gauss-Newton step in position and size, for a box that is within about a cell of its place."""
+        equations = _normal_equations(template, self.template(frame, box), self._weights)
+        across, down, growth = np.linalg.solve(*equations).tolist()
+        gain = _SHIFT_GAIN / self._box_cells
+        return box.moved(gain * across * box.w, gain * down * box.h).grown(math.exp(_GROWTH_GAIN * growth))
 
-    def match(self, frame: Frame, descriptor: Floats, box: Box) -> Found:
-        """The place and size at which the frame is most like a case. For a grid of a descriptor's 12 cells."""
-        box = self._peak(
-            correlate(self._cells(frame, box, self._side + 2 * self._reach), template_of(descriptor)), box
-        ).box
-        smaller, same, larger = (
-            float(describe(frame, box.grown(_SIZE_STEP**power), TargetKind.OBJECT).descriptor @ descriptor)
-            for power in (-1, 0, 1)
-        )
-        return Found(box.grown(_SIZE_STEP ** vertex(smaller, same, larger)), same)
-
-    def _cells(self, frame: Frame, box: Box, side: int) -> Floats:
-        cells = gabor_cells(as_grey(cut(frame, box.grown(side / self._box_cells), (side * CELL, side * CELL))))
-        return np.asarray(cells - cells.mean(axis=0))
-
-    def _peak(self, scores: Floats, box: Box) -> Found:
-        y, x = divmod(int((scores - self._costs).argmax()), len(scores))
-        dx = vertex(*scores[y, x - 1 : x + 2].tolist()) if 0 < x < 2 * self._reach else 0.0
-        dy = vertex(*scores[y - 1 : y + 2, x].tolist()) if 0 < y < 2 * self._reach else 0.0
-        return Found(self._moved(box, x - self._reach + dx, y - self._reach + dy), float(scores[y, x]))
-
-    def _moved(self, box: Box, across: float, down: float) -> Box:
-        return box.moved(across * box.w / self._box_cells, down * box.h / self._box_cells)
+    def _centred_cells(self, frame: Frame, box: Box, side: int) -> Floats:
+        cells = _cells(frame, box, self._box_cells, side)
+        cells -= cells.sum(axis=0) / len(cells)
+        return cells
 
 
-WIDE = Grid(box_cells=6, side=12, reach=7)
-CLOSE = Grid(box_cells=12, side=16, reach=2)
-FAR = Grid(box_cells=6, side=12, reach=16, step_cost=0)
-NEAR = Grid(box_cells=12, side=12, reach=3, step_cost=1e-3)
-SURROUNDINGS = Grid(box_cells=12, side=12, reach=8, step_cost=0)
+WIDE = Grid(box_cells=6, side=12, reach=7, step_cost=0.1)
+CLOSE = Grid(box_cells=12, side=16, reach=2, step_cost=0.1)
+FAR = Grid(box_cells=6, side=12, reach=16, step_cost=0.0)
 
 
 class Appearance(NamedTuple):
@@ -119,6 +105,18 @@ class Appearance(NamedTuple):
         return Appearance(unit(wide).reshape(self.wide.shape), unit(close).reshape(self.close.shape))
 
 
+def search_case(frame: Frame, descriptor: Floats, start: Box, reach: int) -> Found:
+    """The place, within `reach` twelfths of a box, and then the size at which the frame is most like a case."""
+    template = template_of(descriptor)
+    side = template.shape[1]
+    box = _peak(correlate(_cells(frame, start, side, side + 2 * reach), template), 0.0, start, side).box
+    smaller, same, larger = (
+        float(describe(frame, box.grown(_SIZE_STEP**power), TargetKind.OBJECT).descriptor @ descriptor)
+        for power in (-1, 0, 1)
+    )
+    return Found(box.grown(_SIZE_STEP ** vertex(smaller, same, larger)), same)
+
+
 def blend_by_similarity(first: Found, second: Found) -> Box:
     """Equation 1. A similarity below zero counts as none."""
     one, other = max(first.similarity, 1e-6), max(second.similarity, 1e-6)
@@ -143,6 +141,20 @@ def vertex(before: float, here: float, after: float) -> float:
     return (after - before) / max(2 * bend, abs(after - before), 1e-9)
 
 
+def _cells(frame: Frame, box: Box, box_cells: int, side: int) -> Floats:
+    """(CHANNELS, side, side) around `box`, which spans `box_cells` of them."""
+    return gabor_cells(as_grey(cut(frame, box.grown(side / box_cells), (side * CELL, side * CELL))))
+
+
+def _peak(scores: Floats, costs: Floats | float, box: Box, box_cells: int) -> Found:
+    """Move `box`, which stands at the middle of `scores`, to their peak."""
+    reach = len(scores) // 2
+    y, x = divmod(int((scores - costs).argmax()), len(scores))
+    across = x - reach + (vertex(*scores[y, x - 1 : x + 2].tolist()) if 0 < x < 2 * reach else 0.0)
+    down = y - reach + (vertex(*scores[y - 1 : y + 2, x].tolist()) if 0 < y < 2 * reach else 0.0)
+    return Found(box.moved(across * box.w / box_cells, down * box.h / box_cells), float(scores[y, x]))
+
+
 @kernel
 def correlate(cells: Floats, template: Floats) -> Floats:
     """(C, n, n), (C, k, k) -> (n - k + 1, n - k + 1) dot products; k is a multiple of four.
@@ -165,15 +177,17 @@ def correlate(cells: Floats, template: Floats) -> Floats:
 
 @kernel
 def _normal_equations(template: Floats, seen: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """(C, k, k), (C, k, k), (k, k) -> (3, 3), (3,): least squares for the shift and growth from `seen` to `template`."""
-    side = len(weights)
+    """(C, k, k), (C, k, k), (k, k) -> (3, 3), (3,): least squares for the shift and growth of `seen`."""
+    side, both = len(weights), np.empty_like(weights)
     matrix, vector, slopes = np.zeros((3, 3), np.float32), np.zeros(3, np.float32), np.empty(3, np.float32)
     for channel in range(len(template)):
-        mean = (template[channel] + seen[channel]) / weights
+        for y in range(side):
+            for x in range(side):
+                both[y, x] = (template[channel, y, x] + seen[channel, y, x]) / weights[y, x]
         for y in range(1, side - 1):
             for x in range(1, side - 1):
-                slopes[0] = weights[y, x] * (mean[y, x + 1] - mean[y, x - 1]) / 4
-                slopes[1] = weights[y, x] * (mean[y + 1, x] - mean[y - 1, x]) / 4
+                slopes[0] = weights[y, x] * (both[y, x + 1] - both[y, x - 1]) / 4
+                slopes[1] = weights[y, x] * (both[y + 1, x] - both[y - 1, x]) / 4
                 slopes[2] = slopes[0] * (x - (side - 1) / 2) + slopes[1] * (y - (side - 1) / 2)
                 for i in range(3):
                     vector[i] += slopes[i] * (template[channel, y, x] - seen[channel, y, x])
