@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import itertools
 import re
 import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,7 +60,7 @@ def _run(arguments: argparse.Namespace) -> None:
     _check_outputs(arguments)
     with ExitStack() as stack:
         # Nothing can be lost yet, and the compiler would swallow an exception, so a signal ends the process outright.
-        with on_stop(signal.SIG_DFL):
+        with on_stop(signal.SIG_DFL), _rare_garbage_collection():
             source, frames, pipeline = _prepare(arguments, stack)
         with deferred_stop() as stopping:
             try:
@@ -67,6 +68,18 @@ def _run(arguments: argparse.Namespace) -> None:
             finally:
                 if report := pipeline.save():
                     print(f"{arguments.casebase}: {report}", file=sys.stderr)
+
+
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """The libraries' objects last to the end, and searching them for garbage would take a third of a short run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*usual)
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
