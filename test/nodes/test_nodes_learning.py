@@ -1,14 +1,19 @@
 """Trackers and the case-base manager together."""
 
 import signal
+import sqlite3
 import stat
+from contextlib import closing
 
+import cv2
 import numpy as np
 import pytest
 from robot_side import LATCHED, Driver, Robot, executable, scene
+from std_srvs.srv import Trigger
 
 from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
+from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.result import TargetKind
@@ -25,8 +30,13 @@ def learned(robot):
     return [case for case in robot.call("casebase/list", ListCases).cases if case.person]
 
 
-def watch(driver, frames=40):
-    return [driver.step() for _ in range(frames)][-1]
+def watch(driver):
+    """Show the target as it tilts to both sides, so that there are several views to learn."""
+    for degrees in 25 * np.sin(np.linspace(0, 2 * np.pi, len(scene()))):
+        frame = driver.next_frame()
+        tilt = cv2.getRotationMatrix2D(driver.truth.centre, degrees, 1)
+        target = driver.show(cv2.warpAffine(frame, tilt, scene().size, borderMode=cv2.BORDER_REFLECT))
+    return target
 
 
 def test_an_update_learns_the_views_up_to_the_call_and_they_outlast_a_kill(robot):
@@ -86,10 +96,30 @@ def test_prune_and_reset_say_what_changed_and_tracking_goes_on(robot):
     robot.call("casebase/update")
     assert "removed 0" in robot.call("casebase/prune").message
     count = len(learned(robot))
+    assert count
     assert f"removed {count};" in robot.call("casebase/reset").message
     assert not learned(robot)
     after = robot.until(lambda: (target := driver.step()).case_id == -1 and target)
     assert (after.id, after.state) == (before.id, TrackedTarget.TRACKING)
+
+
+def test_tracking_goes_on_and_sigterm_ends_it_while_an_update_waits_for_the_store(robot):
+    nodes = robot.start(**OBJECT)
+    driver = Driver(robot)
+    watch(driver)
+    robot.call("casebase/update")
+    acknowledged = learned(robot)
+    store = robot.folder / "cbr_tracker_ros" / "casebase.db"
+    with closing(sqlite3.connect(store, isolation_level=None)) as other_writer:
+        other_writer.execute("BEGIN EXCLUSIVE")
+        client = robot.node.create_client(Trigger, "casebase/update")
+        robot.until(client.service_is_ready)
+        update = client.call_async(Trigger.Request())
+        assert all(driver.step().state == TrackedTarget.TRACKING for _ in range(20))
+        assert not update.done()
+        assert nodes.stop(signal.SIGTERM) == 0
+    assert "Traceback" not in nodes.output
+    assert [case.id for case in Manager(path=store).cases() if case.person] == [case.id for case in acknowledged]
 
 
 def test_trackers_in_two_namespaces_share_one_manager(robot):
@@ -101,6 +131,7 @@ def test_trackers_in_two_namespaces_share_one_manager(robot):
     watch(left)
     robot.call("casebase/update")
     ids = {case.id for case in learned(robot)}
+    assert ids
     assert robot.until(lambda: right.step().case_id in ids)
 
 

@@ -52,6 +52,35 @@ def test_plays_a_file_with_parameters_saved_on_windows(robot):
     assert "Traceback" not in nodes.output
 
 
+UNPLUGGED_DEVICE = """
+import time
+from cbr_tracker_ros.core.video import source
+
+class Unplugged(source._Video):
+    live = True
+
+    def __iter__(self):
+        for frame in super().__iter__():
+            time.sleep(0.01)
+            yield frame
+        raise OSError("the camera has stopped giving frames")
+
+source._Video = Unplugged
+from cbr_tracker_ros.nodes.composed import main
+main()
+"""
+
+
+def test_a_device_that_fails_is_opened_again(robot):
+    arguments = ["--ros-args", "-r", f"__ns:={robot.namespace}", "-p", f"source:={film(robot.folder)}"]
+    nodes = robot.run(sys.executable, "-c", UNPLUGGED_DEVICE, *arguments)
+    targets = robot.listen(TrackedTarget, "tracker/target")
+    robot.until(lambda: "trying again" in nodes.output)
+    targets.clear()
+    robot.until(lambda: sum(target.state == TrackedTarget.TRACKING for target in targets) > 10)
+    assert nodes.stop() == 0
+
+
 def test_a_cold_start_without_a_home_says_that_it_compiles_and_can_be_interrupted(robot):
     homeless = {"HOME": "", "ROS_HOME": ""}
     nodes = robot.start(store="cases.db", environment={"NUMBA_CACHE_DIR": str(robot.folder / "cold"), **homeless})
