@@ -9,10 +9,10 @@ from rclpy.parameter import Parameter
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.settings import Settings
 from cbr_tracker_ros.nodes.base import ManagedNode
-from cbr_tracker_ros.nodes.camera import CameraNode
-from cbr_tracker_ros.nodes.casebase import CaseBaseNode
+from cbr_tracker_ros.nodes.camera.node import CameraNode
+from cbr_tracker_ros.nodes.casebase.node import CaseBaseNode
 from cbr_tracker_ros.nodes.detector import DetectorNode
-from cbr_tracker_ros.nodes.tracker import TrackerNode
+from cbr_tracker_ros.nodes.tracker.node import TrackerNode
 
 SETTINGS: dict[str, Sequence[type[Settings]]] = {
     "camera": CameraNode.SETTINGS,

@@ -12,6 +12,10 @@ from rclpy.subscription import Subscription
 
 from cbr_tracker_ros.nodes.lane import Lane
 
+# With room for one, a hiccup of two frame periods would lose a frame. Each further place adds a period of delay
+# under overload.
+_WAITING = 2
+
 
 def shared_memory_profile() -> str:
     """The Fast DDS profile with which a sender's large images arrive whole."""
@@ -38,7 +42,7 @@ def _remapped(node: Node, name: str) -> str | None:
 
 
 class MatchedInput:
-    """A subscription that keeps only the newest message, and takes on the QoS of the newest publisher.
+    """A subscription that keeps only the newest messages, and takes on the QoS of the newest publisher.
 
     No one QoS will do: a reliable subscriber hears nothing from a best-effort camera, and a best-effort
     subscriber loses most of a reliable camera's large images.
@@ -88,7 +92,7 @@ class MatchedInput:
         publishers = self._lane.node.get_publishers_info_by_topic(self.topic)
         present = {bytes(publisher.endpoint_gid): publisher.qos_profile for publisher in publishers}
         self._offers = {gid: offer for gid, offer in self._offers.items() if gid in present} | present
-        qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE)
+        qos = QoSProfile(depth=_WAITING, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE)
         if self._offers:
             newest = next(reversed(self._offers.values()))
             qos.reliability, qos.durability = newest.reliability, newest.durability

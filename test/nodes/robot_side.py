@@ -32,7 +32,7 @@ RELIABLE = QoSProfile(depth=100)
 BEST_EFFORT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NO_EVENTS = SubscriptionEventCallbacks(use_default_callbacks=False)
-PATIENCE = int(os.environ.get("PAT", 90))  # seconds; enough for a cold numba cache on a busy machine
+PATIENCE = 90  # seconds; enough for a cold numba cache on a busy machine
 
 _names = (f"/test_{os.getpid()}_{number}" for number in itertools.count())
 

@@ -11,11 +11,11 @@ from std_msgs.msg import Header
 
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
+from cbr_tracker_ros.nodes.camera.player import Player
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot
 from cbr_tracker_ros.nodes.images import frame_from_compressed, frame_from_image
 from cbr_tracker_ros.nodes.inputs import MatchedInput, compressed_topic, image_topic, shared_memory_profile
 from cbr_tracker_ros.nodes.meter import Meter
-from cbr_tracker_ros.nodes.player import Player
 from cbr_tracker_ros.nodes.settings import CameraSettings
 
 _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}

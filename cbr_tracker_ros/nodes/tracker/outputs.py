@@ -10,9 +10,9 @@ from cbr_tracker_ros.core.drawing import annotated
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.nodes.base import ManagedNode
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot
-from cbr_tracker_ros.nodes.locator import Locator
 from cbr_tracker_ros.nodes.markers import markers_for
 from cbr_tracker_ros.nodes.messages import target_message
+from cbr_tracker_ros.nodes.tracker.locator import Locator
 
 
 class Outputs:

@@ -17,7 +17,7 @@ from cbr_tracker_ros.core.casebase.store import default_path
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.case_messages import LATCHED, case_message, snapshot_message
-from cbr_tracker_ros.nodes.collector import Collector
+from cbr_tracker_ros.nodes.casebase.collector import Collector
 from cbr_tracker_ros.nodes.settings import StoreSettings
 from cbr_tracker_ros.srv import ForgetCases, ListCases
 

@@ -24,10 +24,10 @@ from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot, receive_frames
 from cbr_tracker_ros.nodes.messages import box_from, seconds_of
 from cbr_tracker_ros.nodes.meter import Meter
-from cbr_tracker_ros.nodes.outputs import Outputs
-from cbr_tracker_ros.nodes.reporter import Reporter
-from cbr_tracker_ros.nodes.scans import Scans
 from cbr_tracker_ros.nodes.settings import TrackerSettings
+from cbr_tracker_ros.nodes.tracker.outputs import Outputs
+from cbr_tracker_ros.nodes.tracker.reporter import Reporter
+from cbr_tracker_ros.nodes.tracker.scans import Scans
 from cbr_tracker_ros.srv import InitTracker, SelectTarget
 
 _NOBODY = Targets([], None)

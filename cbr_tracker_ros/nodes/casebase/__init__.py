@@ -1,0 +1,1 @@
+"""The case-base node and its parts."""

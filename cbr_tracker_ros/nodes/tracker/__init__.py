@@ -1,0 +1,1 @@
+"""The tracker node and its parts."""
