@@ -27,8 +27,11 @@ _REPEATED = 0.97
 _USUAL_AGREEMENT, _AGREEMENT_WEIGHT = 0.9, 0.5
 # A face's similarity to the cases counts against it below the first value, and for it up to the second.
 _FACE_LIKE, _PLAINLY_A_FACE = 0.24, 0.4
-# After a doubtful frame: how much more similarity is asked for, and how far identity may fall short.
-_WARINESS, _IDENTITY_SLACK = 0.03, 0.15
+# What it costs for the whole box to have left the frame, where the repeated edge looks like any other edge.
+_OUTSIDE_WEIGHT = 0.5
+# After more doubtful frames than this, more evidence is asked for, and the identity must be the target's.
+_BRIEF_DOUBT, _WARINESS = 3, 0.05
+_IDENTITY_SLACK = 0.03
 
 
 class Revision(NamedTuple):
@@ -60,8 +63,9 @@ class CbrTracker(Tracker):
         self._own = OwnViews(frame, self._box, view)
         self._lookout = Lookout()
         self._reported = view
-        # A first box that the cases do not know as a face is not held to looking like one.
+        # No later box is asked to look more like a face, or to lie more fully in the frame, than the first.
         self._face_like = min(_FACE_LIKE, _similarity(match))
+        self._share_in_frame = self._box.share_inside(Box.of_frame(frame))
 
     def _locate(self, frame: Frame) -> Found:
         """X' and S'. After a doubtful frame one more part of the frame is searched too."""
@@ -86,12 +90,13 @@ class CbrTracker(Tracker):
         view = self._view(frame, box)
         match = self._parts.link.cases.retrieve(view)
         evidence = max(self._own.similarity(view), _similarity(match))
-        if self._lookout.misses:
-            kinship = self._own.identity_similarity(view) - SAME_PERSON + COVERED
-            evidence = min(evidence, kinship + _IDENTITY_SLACK) - _WARINESS
+        evidence += _AGREEMENT_WEIGHT * (agreement - _USUAL_AGREEMENT)
+        evidence -= _OUTSIDE_WEIGHT * max(self._share_in_frame - box.share_inside(Box.of_frame(frame)), 0)
         if self._parts.kind is TargetKind.FACE:
             evidence += min(_similarity(match), _PLAINLY_A_FACE) - self._face_like
-        evidence += _AGREEMENT_WEIGHT * (agreement - _USUAL_AGREEMENT)
+        if self._lookout.misses > _BRIEF_DOUBT:
+            kinship = self._own.identity_similarity(view) - SAME_PERSON + COVERED
+            evidence = min(evidence - _WARINESS, kinship + _IDENTITY_SLACK)
         return Revision(box, view, match, case_confidence(evidence))
 
     def _move(self, frame: Frame, revised: Revision) -> State:
@@ -113,7 +118,8 @@ class CbrTracker(Tracker):
             return
         report = link.learning and not covered and view.descriptor @ self._reported.descriptor < _REPEATED
         novel = self._own.similarity(view) < _KNOWN
-        verified = (report or novel) and revised.confidence > _SURE and self._own.verifies(view)
+        whole = revised.box.share_inside(Box.of_frame(frame)) > 0.9 * self._share_in_frame
+        verified = (report or novel) and whole and revised.confidence > _SURE and self._own.verifies(view)
         if report:
             link.note_doubt(DoubtfulView(view, self._parts.kind, self.track, bool(verified)))
             self._reported = view

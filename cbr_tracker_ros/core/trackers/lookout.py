@@ -9,7 +9,7 @@ from cbr_tracker_ros.core.result import State
 #: The paper's threshold: above this confidence a frame counts as a success.
 CONFIDENT = 0.5
 _OCCLUDED_FRAMES = 15
-_SIZES = (1.0, 0.75, 1.33)
+_SIZES = (1.0, 1.33, 0.75, 1.0, 1.7)
 # Multiples of these fill the unit square evenly, however many are taken.
 _SPREAD = (0.7548776662, 0.5698402910)
 _MATCHED = 0.35

@@ -27,7 +27,7 @@ class Subspace:
 
     def nearest(self, vector: Floats) -> Floats:
         """The point of the subspace that is closest to `vector`."""
-        return self._mean + self._axes @ (vector - self._mean) @ self._axes
+        return np.asarray(self._mean + self._axes @ (vector - self._mean) @ self._axes, np.float32)
 
     def learn(self, batch: Floats) -> None:
         """(N, D). The old axes, the batch's deviations and the step between the two means span the new scatter."""
