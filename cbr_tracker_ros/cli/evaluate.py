@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 
-from cbr_tracker_ros.core import DEFAULT_TRACKER, TRACKER_NAMES, TargetKind
+from cbr_tracker_ros.core import DEFAULT_TRACKER, TRACKER_NAMES, TargetKind, create_tracker
 
 
 def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -45,7 +46,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from cbr_tracker_ros.evaluation.sequences import find_sequences
 
     check_destination(arguments.out)
-    comparison = compare(arguments.tracker or [DEFAULT_TRACKER], find_sequences(arguments.folder), arguments.target)
+    makers = {name: partial(create_tracker, name, arguments.target) for name in arguments.tracker or [DEFAULT_TRACKER]}
+    comparison = compare(makers, find_sequences(arguments.folder))
     if arguments.json:
         print(json.dumps({name: comparison.scores(name)._asdict() for name in comparison.runs}))
     else:

@@ -1,12 +1,12 @@
 """Several trackers on several sequences, as tables and plots."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from tqdm import tqdm
 
-from cbr_tracker_ros.core import create_tracker
+from cbr_tracker_ros.core import Tracker
 from cbr_tracker_ros.evaluation.metrics import DISTANCE_THRESHOLDS, OVERLAP_THRESHOLDS, Run, Scores, follow
 from cbr_tracker_ros.evaluation.report import Block, Plot, Table
 from cbr_tracker_ros.evaluation.sequences import Sequence
@@ -46,11 +46,11 @@ class Comparison:
         return [*self.plots(), *self.tables()]
 
 
-def compare(names: Iterable[str], sequences: list[Sequence], target: str = "face") -> Comparison:
-    """Run a new tracker of each name on each sequence. A terminal shows the progress."""
-    runs: dict[str, dict[str, Run]] = {name: {} for name in names}
+def compare(makers: Mapping[str, Callable[[], Tracker]], sequences: list[Sequence]) -> Comparison:
+    """Run a new tracker from each maker on each sequence. A terminal shows the progress."""
+    runs: dict[str, dict[str, Run]] = {name: {} for name in makers}
     for sequence in sequences:
-        trackers = {name: create_tracker(name, target) for name in runs}
+        trackers = {name: make() for name, make in makers.items()}
         with tqdm(sequence.frames(), sequence.name, len(sequence.truth), leave=False, disable=None) as frames:
             for name, run in follow(trackers, frames, sequence.truth).items():
                 runs[name][sequence.name] = run

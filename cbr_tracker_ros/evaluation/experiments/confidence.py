@@ -12,7 +12,7 @@ from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
 from cbr_tracker_ros.core.features.descriptor import case_confidence, describe
 from cbr_tracker_ros.core.trackers.lookout import CONFIDENT
 from cbr_tracker_ros.evaluation.metrics import Run, Values, follow
-from cbr_tracker_ros.evaluation.report import Claim, Pictures, Plot, Section, Table, Text
+from cbr_tracker_ros.evaluation.report import Block, Claim, Pictures, Plot, Section, Table, Text
 from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
 
 _PREFERRED_VIDEO = "David"
@@ -36,7 +36,7 @@ def run(data: Path) -> list[Section]:
     moments = {f"{letter}: frame {index}": index for letter, index in zip(_MOMENTS, worst, strict=False)}
     shares = [float((confidence > CONFIDENT).mean()) for confidence in (confidence_before, confidence_after)]
     lines = {"before updating": (frames, confidence_before), "after updating": (frames, confidence_after)}
-    blocks = [
+    blocks: list[Block] = [
         Text(
             f"{sequence.name} is tracked, the case base is updated from its doubtful views, and it is tracked again."
             " As in the paper, confidence here comes from the case base alone. The second pass sees the same frames;"

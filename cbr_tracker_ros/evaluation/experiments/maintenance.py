@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from cbr_tracker_ros.evaluation.experiments.learning import PARTS, Part, Trial, interleaved_parts, uncapped_manager
-from cbr_tracker_ros.evaluation.report import Claim, Plot, Section, Table, Text
+from cbr_tracker_ros.evaluation.report import Block, Claim, Plot, Section, Table, Text
 
 # The paper's figures.
 _WITHOUT_MAINTENANCE, _WITH_MAINTENANCE = 0.6, 0.95
@@ -26,7 +26,8 @@ def run(data: Path) -> list[Section]:
     manager, steps = uncapped_manager(), []
     for part in tqdm(interleaved_parts(data / "face"), "maintenance", leave=False, disable=None):
         before = manager.status().cases
-        steps.append(_Step(part, *part.track(manager), before, manager.status().cases))
+        fixed, maintained = part.track(manager)
+        steps.append(_Step(part, fixed, maintained, before, manager.status().cases))
     method = Text(
         "Each face video is cut into thirds, and the thirds are interleaved. The cbr tracker follows each from its"
         " first true box, once with the shipped cases and once with a case base that is maintained after every"
@@ -34,7 +35,7 @@ def run(data: Path) -> list[Section]:
         " confidence is the share of frames that the case base alone covers, as in the paper. Success against ground"
         " truth is the share on which the state is tracking and the overlap with the true box is at least 0.5."
     )
-    blocks = [method, *_success_claims(steps), _size_claim(steps), *_plots(steps), _table(steps)]
+    blocks: list[Block] = [method, *_success_claims(steps), _size_claim(steps), *_plots(steps), _table(steps)]
     return [Section("Case-base maintenance (figure 4)", blocks)]
 
 

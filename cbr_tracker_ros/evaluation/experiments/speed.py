@@ -11,7 +11,7 @@ from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
 from cbr_tracker_ros.core.trackers.search import unit
 from cbr_tracker_ros.evaluation.metrics import follow
-from cbr_tracker_ros.evaluation.report import Claim, Plot, Section, Table, Text
+from cbr_tracker_ros.evaluation.report import Block, Claim, Plot, Section, Table, Text
 from cbr_tracker_ros.evaluation.sequences import find_sequences
 
 _PAPERS_SIZE, _PAPERS_RATE = 750, 26
@@ -29,7 +29,7 @@ def run(data: Path) -> list[Section]:
             seconds += follow({"cbr": tracker}, frames, sequence.truth)["cbr"].seconds
         times[size] = 1e3 * float(np.median(seconds))
     added = {size: ms - times[_SIZES[0]] for size, ms in times.items()}
-    blocks = [
+    blocks: list[Block] = [
         Text(
             f"The median processor time of cbr over the first {_FRAMES_OF_EACH_VIDEO} frames of each face video. Larger"
             " case bases are filled with noisy copies of the shipped cases. Retrieval compares every case, so it is"
