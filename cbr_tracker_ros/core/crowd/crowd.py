@@ -14,7 +14,7 @@ from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.overlap import collisions
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
-from cbr_tracker_ros.core.crowd.recognition import claims_on, is_plausible, press
+from cbr_tracker_ros.core.crowd.recognition import claims_on, press, strength_of
 from cbr_tracker_ros.core.crowd.roster import Roster
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.crowd.sightings import take_in
@@ -28,7 +28,6 @@ from cbr_tracker_ros.core.trackers.registry import tracker_class
 
 # A weaker detection can confirm or bring back a target, but starts none.
 _SURE_FACE = 0.7
-_BLINK = 0.2  # seconds; after a shorter gap a tracker's word is enough
 _SCANS_AWAITED = 16
 
 
@@ -104,12 +103,12 @@ class Crowd:
         taken = press(frame, list(itertools.chain(*claims.values())))
         for sighting in sightings:
             owner = sighting.owner
-            if owner and not claims[sighting] and (sighting.clear or not owner.clear):
+            if not owner and sighting not in taken and self._has_room_for(sighting.face):
+                owner = self._enrol(frame, sighting.face.box, clear=sighting.clear)
+                owner.note_sighting(sighting.face, owner.box)
+                owners.add(owner)
+            elif owner and not claims[sighting] and (sighting.clear or not owner.clear):
                 owner.likeness.add(sighting.identity)
-            elif not owner and sighting not in taken and self._has_room_for(sighting.face):
-                newcomer = self._enrol(frame, sighting.face.box, clear=sighting.clear)
-                newcomer.note_sighting(sighting.face, newcomer.box)
-                owners.add(newcomer)
         for member in owners:
             member.met.update(owners - {member})
 
@@ -145,10 +144,11 @@ class Crowd:
     def forget(self, person: str) -> None:
         """Drop the id and the memory of everybody who may be the case base's `person`, or cannot be told from them."""
         cases = self._parts.link.cases
+        faces = self._parts.kind is TargetKind.FACE
         identities = cases.identities[[key == person for key in cases.persons]]
         for member in list(self._roster.members):
             likeness = max(map(member.likeness.resemblance, identities), default=None)
-            if not member.in_view if likeness is None else likeness >= MAYBE_SAME:
+            if not member.in_view if likeness is None else likeness >= MAYBE_SAME or not faces:
                 self._roster.remove(member)
         self._awaited.clear()
 
@@ -156,14 +156,14 @@ class Crowd:
         """Each tracker knows only its own target. The crowd knows how many others a face could belong to."""
         members = self._roster.members
         for member in members:
-            if member.returned_after > _BLINK and not member.chosen:
+            if member.needs_proof:
                 missing = 1 + sum(not other.tracking for other in members)
-                if not is_plausible(frame, member, missing):
+                if strength_of(member.likeness.resemblance(identity_of(frame, member.box)), missing) <= 0:
                     member.give_up()
 
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
         """Two trackers are on one face: they are two tracks of one person, or one has strayed from its own."""
-        if not younger.id or (elder.returned_after and younger not in elder.met and not younger.chosen):
+        if not younger.id or (elder.returned and younger not in elder.met and not younger.chosen):
             self._roster.remove(younger, heir=elder)
         else:
             min(younger, elder, key=lambda rival: rival.likeness.resemblance(identity_of(frame, rival.box))).give_up()

@@ -18,6 +18,7 @@ from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
 
 # Seconds.
+_BLINK = 0.25
 _AWAKE_AFTER_LOSS = 2.0
 _AWAKE_AFTER_SUGGESTION = 0.3
 _LANDMARKS_LAST = 0.6
@@ -34,13 +35,13 @@ class Member:
         self.chosen = False
         #: How often the detector has seen it, and how many scans in a row have not.
         self.sightings = self.misses = 0
-        #: For how many seconds it had been missing, if the last update took it up again; otherwise 0.
-        self.returned_after = 0.0
+        #: Whether the last update took it up again after a gap.
+        self.returned = False
         #: Those whom one scan saw beside it, and who are therefore other people.
         self.met: WeakSet[Member] = WeakSet()
         self._clock = clock
         self._tracked = self._awake_until = clock.now
-        self._gap = False
+        self._gap = self._overruled = False
         self._landmarks: Floats | None = None
         self._landmarks_until = -math.inf
 
@@ -70,6 +71,11 @@ class Member:
         """Seconds since it was last tracked."""
         return self._clock.now - self._tracked
 
+    @property
+    def needs_proof(self) -> bool:
+        """Whether its tracker has just come back, and from too long a gap for its word to be enough."""
+        return self.returned and not self.chosen and (self._overruled or self.absence > _BLINK)
+
     def begin(self, frame: Frame, box: Box, identity: Floats, *, clear: bool) -> None:
         """Take `box` as the first view, which is `clear` if it shows the whole target."""
         self.restart(frame, box)
@@ -77,16 +83,17 @@ class Member:
 
     def update(self, frame: Frame) -> None:
         """Track. One that has been lost for a while sleeps, at no cost, until a face is suggested to it."""
-        now = self._clock.now
-        if not (self.in_view or self.chosen or (self.tracker.remembers and now <= self._awake_until)):
+        if not (self.in_view or self.chosen or (self.tracker.remembers and self._clock.now <= self._awake_until)):
             return
         self.result = self.tracker.update(frame)
-        self.returned_after = self.absence if self.tracking and self._gap else 0.0
-        self._gap = not self.tracking
-        if self.tracking:
-            self._tracked, self._awake_until = now, now + _AWAKE_AFTER_LOSS
-            if self.tracker.detection is not None:
-                self.note_sighting(self.tracker.detection, self.box)
+        self.returned, self._gap = self.tracking and self._gap, not self.tracking
+        if self.tracking and self.tracker.detection is not None:
+            self.note_sighting(self.tracker.detection, self.box)
+
+    def accept(self) -> None:
+        """The crowd agrees that the tracker is on this member."""
+        self._tracked, self._overruled = self._clock.now, False
+        self._awake_until = self._clock.now + _AWAKE_AFTER_LOSS
 
     def note_sighting(self, face: Detection, box: Box) -> None:
         """The detector saw `face` in a frame in which this member's box was `box`."""
@@ -108,7 +115,7 @@ class Member:
     def give_up(self) -> None:
         """What the tracker is on is not this member."""
         self.tracker.give_up()
-        self._gap, self.returned_after = True, 0.0
+        self.returned, self._gap, self._overruled = False, True, True
         self.result = replace(self.result, confidence=0.0, state=State.LOST)
 
     def target(self) -> Target:

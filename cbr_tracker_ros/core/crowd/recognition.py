@@ -4,24 +4,21 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.sightings import Sighting
+from cbr_tracker_ros.core.features.descriptor import SAME_PERSON
 from cbr_tracker_ros.core.frame import Frame
 
 # Seconds for which a new track may yet prove to be somebody's return, and for which a loss counts as recent.
 _YOUNG = 3.0
 _RECENT = 2.0
-_NEARBY = 4.0  # how far a lost box is grown to hold the faces that are close to it
 _SHORTLISTED = 2
 
-# A claim's strength is the likeness above MAYBE_SAME, with these added or taken off.
-_FOR_CONTINUITY = 0.1
-_FOR_A_CUT_FACE = 0.15
-_FOR_TWICE_AS_MANY_MISSING = 0.055
+# The likeness that a claim needs beyond SAME_PERSON.
+_FOR_A_CUT_FACE = 0.05
+_FOR_TWICE_AS_MANY_MISSING = 0.025
 # The strength that settles a claim without the tracker's word.
-_CONCLUSIVE = 0.2
+_CONCLUSIVE = 0.08
 
 
 class Claim(NamedTuple):
@@ -38,7 +35,7 @@ def claims_on(sighting: Sighting, missing: Sequence[Member]) -> list[Claim]:
         if second_track or member.chosen or member.absence < _RECENT:
             likeness = member.likeness.resemblance(sighting.identity)
             if second_track or (owner and likeness > owner.likeness.resemblance(sighting.identity)):
-                strength = _strength(member, likeness, sighting.face.box, len(missing))
+                strength = strength_of(likeness, len(missing))
                 claims.append(Claim(strength - _FOR_A_CUT_FACE * (not sighting.clear), member, sighting))
     claims.sort(key=lambda claim: -claim.strength)
     return [c for rank, c in enumerate(claims) if c.member.chosen or (rank < _SHORTLISTED and c.strength > 0)]
@@ -60,18 +57,11 @@ def press(frame: Frame, claims: Sequence[Claim]) -> set[Sighting]:
     return set(taken)
 
 
-def is_plausible(frame: Frame, member: Member, missing: int) -> bool:
-    """Whether the face on which a tracker has come back may be its own, as one of so many who were missing."""
-    likeness = member.likeness.resemblance(identity_of(frame, member.box))
-    return _strength(member, likeness, member.box, missing) > 0
+def strength_of(likeness: float, missing: int) -> float:
+    """Positive for a plausible claim. The more are missing, the likelier that one resembles a stranger by chance."""
+    return likeness - SAME_PERSON - _FOR_TWICE_AS_MANY_MISSING * math.log2(missing)
 
 
 def _may_be_one(member: Member, owner: Member) -> bool:
     """Whether `owner` could be a second track of `member`'s person."""
     return owner not in member.met and not owner.chosen and (member.chosen or owner.age < min(_YOUNG, member.age))
-
-
-def _strength(member: Member, likeness: float, face: Box, missing: int) -> float:
-    """The more people are missing, the likelier it is that one of them resembles a stranger by chance."""
-    continuous = member.absence < _RECENT and face.share_inside(member.box.grown(_NEARBY)) > 0.5
-    return likeness - MAYBE_SAME + _FOR_CONTINUITY * continuous - _FOR_TWICE_AS_MANY_MISSING * math.log2(missing)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from cbr_tracker_ros.core.crowd.member import Member
-from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
+from cbr_tracker_ros.core.crowd.overlap import collisions
 from cbr_tracker_ros.core.crowd.targets import Targets
 
 # Seconds.
-_TRIAL = 0.2
+_TRIAL = 0.22
 _TRIAL_OF_A_CUT_FACE = 0.6
 _MAIN_GRACE = 0.5
 _HURRY_AFTER_LOSS = 3.0
@@ -52,6 +52,8 @@ class Roster:
         """End trials, keep within the limits, and name the main target."""
         in_view = self.in_view()
         for member in in_view:
+            if member.tracking:
+                member.accept()
             if member.misses >= _MISSES_TO_STOP and _doubted(member):
                 member.give_up()
         for member in sorted(in_view, key=lambda member: member is not self.main)[max_targets:]:
@@ -80,10 +82,8 @@ class Roster:
         if not newcomer.in_view or newcomer.misses >= _MISSES_TO_FAIL_TRIAL:
             self.remove(newcomer)
         elif newcomer.tracking and newcomer.sightings >= 2 and not newcomer.misses:
-            missing = [member for member in self.members if member.id and not member.tracking]
-            half_hidden = pair_up([newcomer.box], [member.box for member in missing if member.in_view])
             trial = _TRIAL if newcomer.clear else _TRIAL_OF_A_CUT_FACE
-            if not missing or (newcomer.age >= trial and not half_hidden):
+            if newcomer.age >= trial or not any(member.id for member in self.members):
                 newcomer.id = next(self._ids)
 
     def _name_main(self) -> None:
