@@ -10,7 +10,7 @@ from importlib import import_module
 
 from cbr_tracker_ros.cli.signals import on_stop
 
-_COMMANDS = ("run", "evaluate", "reproduce", "casebase", "dbn", "models")
+_COMMANDS = ("run", "evaluate", "reproduce", "casebase", "descriptor", "dbn", "models")
 
 
 def create_parser() -> argparse.ArgumentParser:

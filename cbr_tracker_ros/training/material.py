@@ -1,6 +1,7 @@
 """Training pictures: portraits with their face boxes, and backgrounds from clips. The boxes are model-labelled."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -23,6 +24,15 @@ class Portrait:
     face: Box
     person: str
     pose: str
+
+    @cached_property
+    def wall(self) -> Frame:
+        """255 where the studio's pale, colourless wall shows, and 0 on the person."""
+        darkest, brightest = self.image.min(2), self.image.max(2)
+        pale = ((darkest > 170) & (brightest - darkest < 14)).astype(np.uint8)
+        regions = cv2.connectedComponents(pale)[1]
+        wall = np.isin(regions, np.unique(regions[0])) & (pale == 1)
+        return np.asarray(cv2.GaussianBlur(wall.astype(np.uint8) * 255, (0, 0), 1.5), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,9 @@
 """Patches as a robot's camera would give them: off centre, on clutter, badly lit, blurred and noisy."""
 
+from __future__ import annotations
+
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -13,15 +17,6 @@ from cbr_tracker_ros.training.material import Portrait, Still
 _SIZE = (PATCH_SIDE, PATCH_SIDE)
 
 
-def backdrop_of(portrait: Portrait) -> Frame:
-    """255 where the studio's pale, colourless wall shows, and 0 on the person."""
-    darkest, brightest = portrait.image.min(2), portrait.image.max(2)
-    pale = ((darkest > 170) & (brightest - darkest < 14)).astype(np.uint8)
-    regions = cv2.connectedComponents(pale)[1]
-    wall = np.isin(regions, np.unique(regions[0])) & (pale == 1)
-    return np.asarray(cv2.GaussianBlur(wall.astype(np.uint8) * 255, (0, 0), 1.5), np.uint8)
-
-
 def background_patch(stills: list[Still], rng: Generator) -> Frame:
     """A patch of some clip, at any size and angle, that holds no face."""
     while True:
@@ -33,14 +28,37 @@ def background_patch(stills: list[Still], rng: Generator) -> Frame:
             return patch
 
 
-def face_patch(portrait: Portrait, backdrop: Frame, background: Frame, rng: Generator) -> Frame:
-    """The portrait's face in a slightly wrong box, before `background`."""
-    face = portrait.face
-    w, h = np.exp(rng.normal(0.03, 0.06) + rng.normal(0, 0.03, 2)) * (face.w, face.h)
-    box = Box.around(*(face.centre + rng.normal(0, 0.035, 2) * (face.w, face.h)), w, h)
-    angle = rng.normal(0, 0.1)
-    wall = cut_patch(backdrop, box, angle) / 255
-    return np.asarray(cut_patch(portrait.image, box, angle) * (1 - wall) + background * wall, np.uint8)
+class Framing(NamedTuple):
+    """How a box differs from the detector's: a shift in units of its size, stretches, a turn, and 1 or -1 to mirror."""
+
+    across: float = 0.0
+    down: float = 0.0
+    wider: float = 1.0
+    taller: float = 1.0
+    angle: float = 0.0
+    side: int = 1
+
+    @classmethod
+    def of_a_user(cls, rng: Generator) -> Framing:
+        """As another detector or a person might draw it."""
+        size, width = np.exp(rng.normal((0.06, 0.05), (0.14, 0.08)))
+        across, down = rng.normal(0, (0.05, 0.08))
+        return cls(across, down, size * width, size / width, rng.normal(0, 0.1), int(rng.choice((1, -1))))
+
+    def jittered(self, rng: Generator) -> Framing:
+        """As a tracker would keep it."""
+        wider, taller = np.exp(rng.normal(0.03, 0.06) + rng.normal(0, 0.03, 2)) * (self.wider, self.taller)
+        across, down = rng.normal((self.across, self.down), 0.035)
+        return Framing(across, down, wider, taller, rng.normal(self.angle, 0.1), self.side)
+
+
+def face_patch(portrait: Portrait, framing: Framing, background: Frame) -> Frame:
+    """The portrait's face before `background`."""
+    face = portrait.face.moved(framing.across * portrait.face.w, framing.down * portrait.face.h)
+    box = Box.around(*face.centre, face.w * framing.wider, face.h * framing.taller)
+    wall = cut_patch(portrait.wall, box, framing.angle) / 255
+    patch = cut_patch(portrait.image, box, framing.angle) * (1 - wall) + background * wall
+    return np.asarray(patch[:, :: framing.side], np.uint8)
 
 
 def degraded(patch: Frame, rng: Generator) -> Frame:

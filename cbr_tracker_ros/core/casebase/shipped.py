@@ -4,14 +4,14 @@ They are features, not pictures, of the Face Research Lab London Set (DeBruine a
 """
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
 from cbr_tracker_ros.core.casebase.cases import Case, View
 from cbr_tracker_ros.core.result import TargetKind
 
-CASES_FILE = "cases.npz"
+_SHIPPED = Path(__file__).parents[1] / "data" / "cases.npz"
 
 
 def shipped_cases(kind: TargetKind) -> list[Case]:
@@ -21,7 +21,7 @@ def shipped_cases(kind: TargetKind) -> list[Case]:
 
 @cache
 def _faces() -> tuple[Case, ...]:
-    with (files("cbr_tracker_ros.core") / "data" / CASES_FILE).open("rb") as file, np.load(file) as stored:
+    with np.load(_SHIPPED) as stored:
         descriptors = stored["descriptors"].astype(np.float32)
     return tuple(
         Case(number, TargetKind.FACE, View(descriptor, np.zeros_like(descriptor)), "", cluster=number, key=True)

@@ -2,12 +2,13 @@
 
 Raw magnitudes are all positive, so any two patches have a high cosine. Two learned projections fix that.
 The descriptor subtracts the mean background and says how alike two patches look. The identity of a face
-subtracts the mean face and damps what varies between pictures of one person.
+subtracts the mean face, damps what varies between pictures of one person, and then removes what anybody would
+show in the same pose and framing.
 """
 
 import math
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -26,13 +27,15 @@ PATCH_CONTEXT = 4 / 3
 #: Descriptor similarity from which a case covers a view.
 COVERED = 0.45
 #: Identity similarity from which two views probably show one person.
-SAME_PERSON = 0.48
-PROJECTIONS_FILE = "projections.npz"
+SAME_PERSON = 0.43
+SHIPPED_PROJECTIONS = Path(__file__).parents[1] / "data" / "projections.npz"
 
 _PATCH_CELLS = PATCH_SIDE // CELL
 _BOX_CELLS = round(_PATCH_CELLS / PATCH_CONTEXT)
 _MARGIN = (_PATCH_CELLS - _BOX_CELLS) // 2
 _BINS = 8
+_PROTOTYPE_SHARPNESS = 30.0  # how much the nearest prototypes outweigh the others
+_PROTOTYPE_SHARE = 0.7
 _BLANK_DEVIATION = 1.0  # grey levels
 _CONFIDENCE_SLOPE = 12.0
 
@@ -58,10 +61,24 @@ class Projection(NamedTuple):
         return _unit_projection(pooled, self.mean, self.axes)
 
 
+class Projections(NamedTuple):
+    """`prototypes` (P, DESCRIPTOR_SIZE) are average faces in many poses and framings, projected by `identity`."""
+
+    descriptor: Projection
+    identity: Projection
+    prototypes: Floats
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            parts = (*self.descriptor, *self.identity, self.prototypes)
+            np.savez_compressed(file, *(part.astype(np.float16) for part in parts))
+
+
 @cache
-def _projection(name: str) -> Projection:
-    with (files("cbr_tracker_ros.core") / "data" / PROJECTIONS_FILE).open("rb") as file, np.load(file) as stored:
-        return Projection(stored[f"{name}_mean"].astype(np.float32), stored[f"{name}_axes"].astype(np.float32))
+def _projections() -> Projections:
+    with np.load(SHIPPED_PROJECTIONS) as stored:
+        parts = [stored[name].astype(np.float32) for name in sorted(stored)]
+    return Projections(Projection(*parts[:2]), Projection(*parts[2:4]), parts[4])
 
 
 def cut_patch(frame: Frame, box: Box, angle: float = 0.0) -> Frame:
@@ -84,14 +101,15 @@ def describe_patch(patch: Frame, kind: TargetKind) -> View:
     if cv2.meanStdDev(patch[inner, inner])[1].item() < _BLANK_DEVIATION:
         blank = np.zeros(DESCRIPTOR_SIZE, np.float32)
         return View(blank, blank, patch)
-    pooled = pooled_magnitudes(patch)
-    descriptor = _projection("descriptor")(pooled)
-    return View(descriptor, _projection("identity")(pooled) if kind == TargetKind.FACE else descriptor, patch)
+    pooled, learned = pooled_magnitudes(patch), _projections()
+    descriptor = learned.descriptor(pooled)
+    identity = _personal(learned.identity(pooled), learned.prototypes) if kind == TargetKind.FACE else descriptor
+    return View(descriptor, identity, patch)
 
 
 def template_of(descriptor: Floats) -> Floats:
     """(CHANNELS, 12, 12): weights for the Gabor cells of a box, whose sum rises with similarity to `descriptor`."""
-    pooled = (descriptor @ _projection("descriptor").axes).reshape(CHANNELS, _BINS, _BINS)
+    pooled = (descriptor @ _projections().descriptor.axes).reshape(CHANNELS, _BINS, _BINS)
     inner = _POOLING[:, _MARGIN:-_MARGIN]
     return np.asarray(inner.T @ pooled @ inner, np.float32)
 
@@ -99,6 +117,13 @@ def template_of(descriptor: Floats) -> Floats:
 def case_confidence(similarity: float) -> float:
     """The chance that a view with this similarity to its best case shows the target."""
     return 1 / (1 + math.exp(_CONFIDENCE_SLOPE * (COVERED - similarity)))
+
+
+def _personal(face: Floats, prototypes: Floats) -> Floats:
+    """What is left of a projected face, at length 1, without its part along the prototypes nearest to it."""
+    common = np.exp(_PROTOTYPE_SHARPNESS * (prototypes @ face)) @ prototypes
+    rest = face - (_PROTOTYPE_SHARE * float(common @ face) / float(common @ common)) * common
+    return np.asarray(rest / math.sqrt(rest @ rest), np.float32)
 
 
 @kernel
