@@ -21,7 +21,9 @@ STRETCHES = 10
 KILLS = {3: "casebase", 4: "detector", 6: "casebase", 7: "detector"}
 RECOVERY = 5.0
 MOST_MEMORY_GROWTH, MOST_DELAY_GROWTH = 1.05, 1.25
-LEAST_ANSWERED, LEAST_ON_TARGET = 0.98, 0.8
+LEAST_ANSWERED = 0.98
+# Somebody leaves every two seconds and stays the main target, occluded, for half a second; so expect about 0.75.
+LEAST_ON_TARGET = 0.65
 
 
 class Stretch(NamedTuple):

@@ -48,7 +48,7 @@ def to_and_fro(pictures: Sequence[Picture]) -> Iterator[Picture]:
 
 
 class Run(NamedTuple):
-    """`delays` run from the image's stamp to the target message, in milliseconds; `processor_seconds` are all nodes'."""
+    """`delays` are milliseconds from the image's stamp to the target message. Processor time is of all nodes."""
 
     sent: int
     delays: list[float]

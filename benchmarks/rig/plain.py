@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import cv2
 import numpy as np
 import rclpy
-from rclpy.signals import SignalHandlerOptions
+from rclpy.executors import ExternalShutdownException
 from sensor_msgs.msg import Image
 
 from cbr_tracker_ros.core.detection.choice import create_detector
@@ -45,7 +46,7 @@ FINDERS: dict[str, Callable[[], Finder]] = {
 
 def main() -> None:
     find = FINDERS[sys.argv[1]]()
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init()
     node = rclpy.create_node("plain")
     answers = node.create_publisher(TrackedTarget, "tracker/target", 10)
 
@@ -56,7 +57,10 @@ def main() -> None:
         answers.publish(target)
 
     node.create_subscription(Image, "image_raw", answer, 1)
-    rclpy.spin(node)
+    with suppress(KeyboardInterrupt, ExternalShutdownException):
+        rclpy.spin(node)
+    node.destroy_node()
+    rclpy.try_shutdown()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The processes under measurement, in a ROS domain and a ROS_HOME of their own."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,7 @@ class Programs:
     def __exit__(self, *_: object) -> None:
         for process in self._running.values():
             if process.poll() is None:
-                process.terminate()
+                process.send_signal(signal.SIGINT)
         for process in self._running.values():
             process.wait()
 
