@@ -110,8 +110,9 @@ class Plot:
 
         with rc_context({"text.parse_math": False, "font.size": 9}):
             figure = Figure(figsize=(5, 3.4), layout="constrained")
-            axes = figure.add_subplot(title=self.title, xlabel=self.x_label, ylabel=self.y_label, ylim=self.y_range)
+            axes = figure.add_subplot(title=self.title, xlabel=self.x_label, ylabel=self.y_label)
             drawn = [axes.plot(x, y, ".-" if self.markers else "-", linewidth=1.2)[0] for x, y in self.lines.values()]
+            axes.set_ylim(self.y_range)  # after drawing: without a range, this keeps the one that fits the lines
             axes.legend(drawn, list(self.lines))
             axes.grid(alpha=0.3)
             png = io.BytesIO()

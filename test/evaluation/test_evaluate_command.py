@@ -143,3 +143,8 @@ def test_users_text_stays_text_in_a_report():
     assert "<script" not in page
     assert '"on' not in page
     assert "&lt;script&gt;" in page
+
+
+def test_a_plot_without_a_range_shows_values_far_from_zero():
+    rising, falling = (Plot("size", "x", "y", {"line": ([0, 1], y)}).html() for y in ([164, 200], [200, 164]))
+    assert rising != falling

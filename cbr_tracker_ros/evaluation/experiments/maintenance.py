@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 from tqdm import tqdm
 
 from cbr_tracker_ros.evaluation.experiments.learning import PARTS, Part, Trial, interleaved_parts, uncapped_manager
@@ -12,6 +13,7 @@ from cbr_tracker_ros.evaluation.report import Block, Claim, Plot, Section, Table
 
 # The paper's figures.
 _WITHOUT_MAINTENANCE, _WITH_MAINTENANCE = 0.6, 0.95
+_PASSES = 3
 
 
 class _Step(NamedTuple):
@@ -23,19 +25,21 @@ class _Step(NamedTuple):
 
 
 def run(data: Path) -> list[Section]:
-    manager, steps = uncapped_manager(), []
-    for part in tqdm(interleaved_parts(data / "face"), "maintenance", leave=False, disable=None):
+    parts, manager, steps = interleaved_parts(data / "face"), uncapped_manager(), []
+    for part in tqdm(parts * _PASSES, "maintenance", leave=False, disable=None):
         before = manager.status().cases
         fixed, maintained = part.track(manager)
         steps.append(_Step(part, fixed, maintained, before, manager.status().cases))
+    new = steps[: len(parts)]
     method = Text(
         "Each face video is cut into thirds, and the thirds are interleaved. The cbr tracker follows each from its"
         " first true box, once with the shipped cases and once with a case base that is maintained after every"
-        " sequence and has no cap. No frame is seen twice, and ground truth is never learned from. Success by"
-        " confidence is the share of frames that the case base alone covers, as in the paper. Success against ground"
-        " truth is the share on which the state is tracking and the overlap with the true box is at least 0.5."
+        " sequence and has no cap. Ground truth is never learned from. No frame is seen twice in the first"
+        f" {len(parts)} sequences, on which success is judged; the later ones repeat them, to show where the size ends."
+        " Success by confidence is the share of frames that the case base alone covers, as in the paper. Success"
+        " against ground truth is the share on which the state is tracking and the overlap is at least 0.5."
     )
-    blocks: list[Block] = [method, *_success_claims(steps), _size_claim(steps), *_plots(steps), _table(steps)]
+    blocks: list[Block] = [method, *_success_claims(new), *_size_claims(new, steps), *_plots(steps), _table(new)]
     return [Section("Case-base maintenance (figure 4)", blocks)]
 
 
@@ -66,14 +70,25 @@ def _success_claims(steps: Sequence[_Step]) -> list[Claim]:
     ]
 
 
-def _size_claim(steps: Sequence[_Step]) -> Claim:
-    added = [sum(s.cases_after - s.cases_before for s in steps if s.part.number == number) for number in range(PARTS)]
-    return Claim(
-        "The size of the case base converges.",
-        f"It goes from {steps[0].cases_before} to {steps[-1].cases_after} cases. The three rounds add"
-        f" {', '.join(map(str, added))}; we call it level if the last adds at most half as many as the first.",
-        2 * added[-1] <= added[0],
-    )
+def _size_claims(new: Sequence[_Step], steps: Sequence[_Step]) -> list[Claim]:
+    def added(stretches: int, steps: Sequence[_Step]) -> list[int]:
+        gains = np.array([step.cases_after - step.cases_before for step in steps])
+        return [int(stretch.sum()) for stretch in np.array_split(gains, stretches)]
+
+    by_third, by_pass = added(PARTS, new), added(_PASSES, steps)
+    rule = "We call it level if the last adds at most half as many as the first."
+    return [
+        Claim(
+            "The size of the case base converges, while each sequence is new footage.",
+            f"It goes from {new[0].cases_before} to {new[-1].cases_after} cases. The thirds add {by_third}. {rule}",
+            2 * by_third[-1] <= by_third[0],
+        ),
+        Claim(
+            "It becomes stable once it is competent for the pool of subjects.",
+            f"When the same footage recurs it ends at {steps[-1].cases_after} cases. The passes add {by_pass}. {rule}",
+            2 * by_pass[-1] <= by_pass[0],
+        ),
+    ]
 
 
 def _plots(steps: Sequence[_Step]) -> list[Plot]:
@@ -91,7 +106,7 @@ def _plots(steps: Sequence[_Step]) -> list[Plot]:
 
 def _table(steps: Sequence[_Step]) -> Table:
     return Table(
-        "Success without and with maintenance",
+        "Success without and with maintenance, in the first pass",
         ["sequence", "confidence, without", "with", "ground truth, without", "with", "cases after"],
         [
             [part.name, fixed.covered, maintained.covered, fixed.on_target, maintained.on_target, cases]
