@@ -163,7 +163,7 @@ class Crowd:
 
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
         """Two trackers are on one face: they are two tracks of one person, or one has strayed from its own."""
-        if not younger.id or (elder.returned and younger not in elder.met and not younger.chosen):
+        if younger not in elder.met and not younger.chosen and (elder.returned or not younger.id):
             self._roster.remove(younger, heir=elder)
         else:
             min(younger, elder, key=lambda rival: rival.likeness.resemblance(identity_of(frame, rival.box))).give_up()

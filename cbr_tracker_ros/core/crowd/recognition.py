@@ -30,13 +30,14 @@ class Claim(NamedTuple):
 def claims_on(sighting: Sighting, missing: Sequence[Member]) -> list[Claim]:
     """The claims that are worth examining, from those of `missing` whose face this could be."""
     owner, claims = sighting.owner, []
+    held = -1.0 if owner is None else owner.likeness.resemblance(sighting.identity)
     for member in missing:
-        second_track = owner is None or _may_be_one(member, owner)
-        if second_track or member.chosen or member.absence < _RECENT:
+        second_track = owner is not None and _may_be_one(member, owner)
+        if second_track or held < SAME_PERSON or member.absence < _RECENT:
             likeness = member.likeness.resemblance(sighting.identity)
-            if second_track or (owner and likeness > owner.likeness.resemblance(sighting.identity)):
-                strength = strength_of(likeness, len(missing))
-                claims.append(Claim(strength - _FOR_A_CUT_FACE * (not sighting.clear), member, sighting))
+            if second_track or likeness > held:
+                strength = strength_of(likeness, len(missing)) - _FOR_A_CUT_FACE * (not sighting.clear)
+                claims.append(Claim(strength, member, sighting))
     claims.sort(key=lambda claim: -claim.strength)
     return [c for rank, c in enumerate(claims) if c.member.chosen or (rank < _SHORTLISTED and c.strength > 0)]
 
