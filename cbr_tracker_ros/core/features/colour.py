@@ -100,8 +100,7 @@ class ColourModel:
         self._target = self._first.copy()
         self._background = histograms(bins, background)
         self._anchor = anchor
-        self._rank()
-        self._tabulate()
+        self._select()
 
     def bins(self, window: Frame) -> Bins:
         """(TOP, H, W): a window of any size in the best features."""
@@ -115,23 +114,18 @@ class ColourModel:
         """Equation 4: (H, W), whether most of the best features take each pixel for the target."""
         return mean_lookup(bins, self.votes) > 0.5
 
-    def learn(self, window: Frame, target: Floats, background: Floats, rate: float, *, rank: bool = True) -> None:
-        """Move the densities by `rate` towards this window's. Without `rank` only the best features' move."""
-        rows = slice(None) if rank else self.top
-        bins = feature_bins(as_colour(window), FEATURES[rows])
+    def learn(self, window: Frame, target: Floats, background: Floats, rate: float) -> None:
+        """Move the densities by `rate` towards this window's, and pick the best features anew."""
+        bins = feature_bins(as_colour(window), FEATURES)
         seen = histograms(bins, target)
         if seen.any():
-            self._target[rows] += rate * (seen + self._anchor * (self._first[rows] - seen) - self._target[rows])
-        self._background[rows] += rate * (histograms(bins, background) - self._background[rows])
-        if rank:
-            self._rank()
-        self._tabulate()
+            self._target += rate * (seen + self._anchor * (self._first - seen) - self._target)
+        self._background += rate * (histograms(bins, background) - self._background)
+        self._select()
 
-    def _rank(self) -> None:
+    def _select(self) -> None:
         #: (TOP,) rows of `FEATURES`, best first.
         self.top = np.argsort(-extended_variance_ratio(self._target, self._background), kind="stable")[:TOP]
-
-    def _tabulate(self) -> None:
         #: (TOP, BINS): the target's densities. Learned under a kernel, they are the templates of equation 3.
         self.templates: Floats = self._target[self.top]
         ratio = log_likelihood_ratio(self.templates, self._background[self.top])

@@ -41,15 +41,10 @@ class Labeller(Labels):
         self._outside = 1 - inside
         super().__init__(window, inside, ColourModel(window, inside, self._outside, anchor), shipped_network())
 
-    @property
-    def target(self) -> Floats:
-        """(H, W): 1 where a pixel in the box is labelled as target, otherwise 0."""
-        return self._inside * (self.posterior > THRESHOLD)
-
     def likelihood(self, window: Frame) -> Floats:
         """The chance, by colour alone, that each pixel of a window of any size and place shows the target."""
         return self.colours.likelihood(self.colours.bins(window))
 
-    def learn(self, window: Frame, rate: float, *, rank: bool = True) -> None:
-        """Learn colours from the window that was labelled last. `rank` also picks the best features anew."""
-        self.colours.learn(window, self.target, self._outside, rate, rank=rank)
+    def learn(self, window: Frame, rate: float) -> None:
+        """Learn colours from the window that was labelled last."""
+        self.colours.learn(window, self._inside * (self.posterior > THRESHOLD), self._outside, rate)

@@ -20,6 +20,7 @@ class DbnTracker(ColourTracker):
     def _start(self, frame: Frame) -> None:
         super()._start(frame)
         self._labels = Labels(self._window, INSIDE, self._colours, self.network)
+        self._labels.label(self._window)  # step 2, which also compiles the flow before the first update
 
     def _locate(self, frame: Frame, start: Box) -> Box:
         """The network compares each pixel with its own past, so the box goes where the labelled pixels have gone."""

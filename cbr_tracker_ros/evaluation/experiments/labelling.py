@@ -42,14 +42,9 @@ _HALVES = {"dbn, labels only": _LabelsOnly, "dbn, search only": _SearchOnly}
 
 
 def run(data: Path) -> list[Section]:
+    pixels = [label_section(data / "masks"), measurement_section(data)]  # first, as they are quick to fail
     comparison = _compare(data / "face")
-    return [
-        _drift(comparison),
-        *_occlusion(comparison),
-        _source_of_the_gain(comparison),
-        label_section(data / "masks"),
-        measurement_section(data),
-    ]
+    return [_drift(comparison), *_occlusion(comparison), _source_of_the_gain(comparison), *pixels]
 
 
 def _compare(folder: Path) -> Comparison:
@@ -71,7 +66,8 @@ def _drift(comparison: Comparison) -> Section:
         {name: published.scores(name) for name in _PUBLISHED},
     )
     plot = Plot("Drift", "share of the video gone by", "mean overlap", lines, (0, 1), markers=True)
-    return Section("Drift of the colour trackers", [claim, plot, *published.plots()])
+    note = Text("Our dbn adds a search step to the paper's. 'Where the gain comes from' shows it without that step.")
+    return Section("Drift of the colour trackers", [note, claim, plot, *published.plots()])
 
 
 def _overlap_over_time(runs: Iterable[Run]) -> Values:

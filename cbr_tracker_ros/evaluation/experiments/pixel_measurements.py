@@ -19,9 +19,12 @@ Densities = NDArray[np.float64]
 
 _MEASUREMENTS = ("absolute intensity", "relative intensity", "raw flow", "relative flow")
 _SCENES = 20
+_TITLE = "What carries over from one video to another"
 
 
 def measurement_section(data: Path) -> Section:
+    if not (data / "portraits").is_dir() or not (data / "clips").is_dir():
+        return Section(_TITLE, [Text("Not measured: this needs portraits/ and clips/ beside masks/.")])
     still, panning = (_densities(composite_scenes(data, _SCENES, share)) for share in (0.0, 1.0))
     real = _densities(map(masked_shots, masked_folders(data / "masks")))
     same = np.eye(_SCENES, dtype=bool)
@@ -41,7 +44,7 @@ def measurement_section(data: Path) -> Section:
         "before a still camera."
     )
     table = Table("Balanced accuracy of the labels; 0.5 is chance", ["measurement", *columns], rows)
-    return Section("What carries over from one video to another", [explanation, table])
+    return Section(_TITLE, [explanation, table])
 
 
 def _densities(scenes: Iterable[Iterable[Shot]]) -> Densities:
