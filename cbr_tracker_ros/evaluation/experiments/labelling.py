@@ -1,10 +1,10 @@
 """Chen and Ji's section 5: drift and occlusion, and then the quality of the labels themselves."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from cbr_tracker_ros.core import TargetKind
 from cbr_tracker_ros.core.casebase.cases import CaseBase
@@ -13,10 +13,10 @@ from cbr_tracker_ros.core.trackers.base import Parts
 from cbr_tracker_ros.core.trackers.collins import CollinsTracker
 from cbr_tracker_ros.core.trackers.dbn import DbnTracker
 from cbr_tracker_ros.core.trackers.likelihood import LikelihoodTracker
-from cbr_tracker_ros.evaluation.comparison import Comparison
+from cbr_tracker_ros.evaluation.comparison import Comparison, compare
 from cbr_tracker_ros.evaluation.experiments.pixel_labels import label_section
 from cbr_tracker_ros.evaluation.experiments.pixel_measurements import measurement_section
-from cbr_tracker_ros.evaluation.metrics import Run, Scores, Values, follow
+from cbr_tracker_ros.evaluation.metrics import Run, Scores, Values
 from cbr_tracker_ros.evaluation.report import Claim, Plot, Section, Text
 from cbr_tracker_ros.evaluation.sequences import find_sequences
 
@@ -43,18 +43,10 @@ _HALVES = {"dbn, labels only": _LabelsOnly, "dbn, search only": _SearchOnly}
 
 def run(data: Path) -> list[Section]:
     pixels = [label_section(data / "masks"), measurement_section(data)]  # first, as they are quick to fail
-    comparison = _compare(data / "face")
+    parts = Parts(TargetKind.FACE, CaseLink(CaseBase.of([])))
+    makers = {name: partial(make, parts) for name, make in (_PUBLISHED | _HALVES).items()}
+    comparison = compare(makers, find_sequences(data / "face"))
     return [_drift(comparison), *_occlusion(comparison), _source_of_the_gain(comparison), *pixels]
-
-
-def _compare(folder: Path) -> Comparison:
-    classes, parts = _PUBLISHED | _HALVES, Parts(TargetKind.FACE, CaseLink(CaseBase.of([])))
-    runs: dict[str, dict[str, Run]] = {name: {} for name in classes}
-    for sequence in tqdm(find_sequences(folder), "colour trackers", leave=False, disable=None):
-        trackers = {name: make(parts) for name, make in classes.items()}
-        for name, result in follow(trackers, sequence.frames(), sequence.truth).items():
-            runs[name][sequence.name] = result
-    return Comparison(runs)
 
 
 def _drift(comparison: Comparison) -> Section:
