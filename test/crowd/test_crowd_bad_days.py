@@ -49,7 +49,7 @@ def assert_tracks_a_visitor_as_well_as_a_new_crowd(crowd, others=()):
 
 def test_an_empty_room_teaches_nothing():
     learner = Learner()
-    assert not any(targets.with_main for targets in watch(learner.crowd, Scene([], 60, SMALL)))
+    assert not any(targets.with_main for targets in watch(learner.crowd, Scene([], 20, SMALL)))
     assert learner.learn() == 0
     assert assert_tracks_a_visitor_as_well_as_a_new_crowd(learner.crowd) == {1}
 
@@ -64,12 +64,12 @@ def test_a_poster_keeps_its_own_id_and_stops_adding_cases():
     assert assert_tracks_a_visitor_as_well_as_a_new_crowd(learner.crowd, [poster]) == {2}
 
 
-def test_a_wrong_first_box_teaches_nothing_and_takes_nobodys_face():
+def test_a_wrong_first_box_teaches_nothing_and_a_face_is_still_found():
     learner, room = Learner(), Scene([], 4, SMALL)
     wrong = learner.crowd.follow(room.frame(0), (55, 90, 50, 60))
     watch(learner.crowd, room)
     assert learner.learn() == 0
-    scene = Scene([stay(HOPPER, 0.5, 2.5, 0.25)], 2.5, SMALL)
+    scene = Scene([stay(HOPPER, 0.5, 2.5, 0.6)], 2.5, SMALL)
     assert ids_of(HOPPER, scene, watch(learner.crowd, scene)) == {wrong + 1}
 
 

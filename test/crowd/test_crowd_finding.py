@@ -29,12 +29,13 @@ def test_finds_the_face_at_the_start_and_after_a_loss_under_one_id(tracker, dete
         assert [target.id for target in answers[index].all] == [1]
 
 
-def test_follows_the_demo_scene_under_one_id():
+@pytest.mark.parametrize("lag", [0, 2])
+def test_follows_the_demo_scene_under_one_id(lag):
     scene = demo_scene(SMALL)
-    answers = watch(new_crowd(), scene)
+    answers = watch(new_crowd(), scene, lag=lag)
     score = score_ids(scene, map(tracked_boxes, answers))
     assert score.idf1 > 0.85
-    assert score.splits == 0
+    assert {target.id for targets in answers for target in targets.all} == {1}
     assert not any(tracked_boxes(answers[round(seconds * scene.fps)]) for seconds in (4.3, 7.3))
 
 
@@ -68,7 +69,7 @@ def test_landmarks_move_with_the_box():
     scene = Scene([Visit(HOPPER, portrait(HOPPER), [Mark(0, 0.2, 0.5, 0.3), Mark(2, 0.8, 0.5, 0.3)])], 1.5, SMALL)
     for index, targets in list(enumerate(watch(new_crowd(), scene, lag=4)))[20:]:
         seen = scan(create_detector(), scene.frame(index))[0]
-        assert np.abs(targets.main.landmarks - seen.landmarks).mean() < 3
+        assert np.abs(targets.main.landmarks - seen.landmarks).mean() < 0.1 * seen.box.w
 
 
 @pytest.mark.parametrize("tracker", ["fused", "cbr"])

@@ -158,7 +158,7 @@ class Crowd:
         for member in members:
             if member.needs_proof:
                 missing = 1 + sum(not other.tracking for other in members)
-                if strength_of(member.likeness.resemblance(identity_of(frame, member.box)), missing) <= 0:
+                if strength_of(member, member.likeness.resemblance(identity_of(frame, member.box)), missing) <= 0:
                     member.give_up()
 
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:

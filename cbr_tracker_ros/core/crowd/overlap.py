@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from cbr_tracker_ros.core.box import Box
 
 _MARGIN = 1.1
+_NARROWEST = 0.64  # width over height; a whole face has about 0.77
 # Common areas, as shares of the smaller box.
 _TOUCHING = 0.1
 _ON_THE_FACE = 0.4
@@ -34,9 +35,12 @@ def collisions(boxes: Sequence[Box]) -> list[tuple[int, int]]:
 
 
 def in_the_clear(faces: Sequence[Box], image: Box) -> list[bool]:
-    """For each face, whether it keeps clear of the image's edge and of the other faces."""
-    touched = (_shares(faces, faces) > _TOUCHING).sum(axis=1) > 1
-    return [face.grown(_MARGIN).share_inside(image) > 0.999 and not touched[i] for i, face in enumerate(faces)]
+    """For each face, whether it is whole: clear of the image's edge and of the other faces, and not a narrow half."""
+    alone = (_shares(faces, faces) > _TOUCHING).sum(axis=1) <= 1
+    return [
+        bool(alone[i]) and face.w >= _NARROWEST * face.h and face.grown(_MARGIN).share_inside(image) > 0.999
+        for i, face in enumerate(faces)
+    ]
 
 
 def _shares(these: Sequence[Box], those: Sequence[Box]) -> NDArray[np.float64]:

@@ -16,7 +16,9 @@ _SHORTLISTED = 2
 
 # The likeness that a claim needs beyond SAME_PERSON.
 _FOR_A_CUT_FACE = 0.05
-_FOR_TWICE_AS_MANY_MISSING = 0.025
+_FOR_TWICE_AS_MANY = 0.04
+# Somebody who has only just gone is the likeliest to return, however many went earlier.
+_RIVALS_OF_THE_RECENT = 8
 # The strength that settles a claim without the tracker's word.
 _CONCLUSIVE = 0.08
 
@@ -36,7 +38,7 @@ def claims_on(sighting: Sighting, missing: Sequence[Member]) -> list[Claim]:
         if second_track or held < SAME_PERSON or member.absence < _RECENT:
             likeness = member.likeness.resemblance(sighting.identity)
             if second_track or likeness > held:
-                strength = strength_of(likeness, len(missing)) - _FOR_A_CUT_FACE * (not sighting.clear)
+                strength = strength_of(member, likeness, len(missing)) - _FOR_A_CUT_FACE * (not sighting.clear)
                 claims.append(Claim(strength, member, sighting))
     claims.sort(key=lambda claim: -claim.strength)
     return [c for rank, c in enumerate(claims) if c.member.chosen or (rank < _SHORTLISTED and c.strength > 0)]
@@ -58,9 +60,10 @@ def press(frame: Frame, claims: Sequence[Claim]) -> set[Sighting]:
     return set(taken)
 
 
-def strength_of(likeness: float, missing: int) -> float:
+def strength_of(member: Member, likeness: float, missing: int) -> float:
     """Positive for a plausible claim. The more are missing, the likelier that one resembles a stranger by chance."""
-    return likeness - SAME_PERSON - _FOR_TWICE_AS_MANY_MISSING * math.log2(missing)
+    rivals = min(missing, _RIVALS_OF_THE_RECENT) if member.absence < _RECENT else missing
+    return likeness - SAME_PERSON - _FOR_TWICE_AS_MANY * math.log2(1 + rivals)
 
 
 def _may_be_one(member: Member, owner: Member) -> bool:

@@ -18,7 +18,7 @@ _SLIPPED = 0.5  # the overlap with its face below which a supervised tracker is 
 class Sighting:
     """A face that a scan found.
 
-    clear: neither the image's edge nor another face cuts it. Halves of faces look alike, so only these are learned.
+    clear: nothing seems to cut it. Halves of faces look alike, so only these are learned.
     owner: the member whose tracker was on it.
     """
 
