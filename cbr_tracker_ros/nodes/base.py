@@ -84,6 +84,11 @@ class ManagedNode(LifecycleNode):
         self.stopping.set()
         self.running.close()
 
+    def destroy_node(self) -> None:
+        # rclpy keeps the state machine, and with it the DDS participant and its files in /dev/shm.
+        self._state_machine.destroy_when_not_in_use()
+        super().destroy_node()  # type: ignore[no-untyped-call, unused-ignore]
+
     def create_lane(self) -> Lane:
         """A lane that is served from `start` to `stop`."""
         self._lanes.append(Lane(self))

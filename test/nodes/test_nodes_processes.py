@@ -1,9 +1,12 @@
 """Starting, stopping, dying and coming back."""
 
+import re
 import signal
 import sys
+from pathlib import Path
 
 import cv2
+import psutil
 import pytest
 from rcl_interfaces.srv import GetParameters
 from robot_side import Driver, film, is_on
@@ -50,6 +53,17 @@ def test_plays_a_file_with_parameters_saved_on_windows(robot):
     assert robot.call("tracker/get_parameters", GetParameters, names=["target_size"]).values[0].double_value == 1.0
     assert nodes.stop(signal.SIGTERM) == 0
     assert "Traceback" not in nodes.output
+
+
+def test_a_clean_stop_frees_the_shared_memory(robot):
+    nodes = robot.start()
+    Driver(robot).find_face()
+    opened = (file.path for file in psutil.Process(nodes.popen.pid).open_files())
+    segments = [Path(path.removesuffix("_el")) for path in opened if re.fullmatch(r".*/fastrtps_[0-9a-f]+_el", path)]
+    if not segments:
+        pytest.skip("the middleware is not Fast DDS with shared memory")
+    assert nodes.stop() == 0
+    assert not [segment for segment in segments if segment.exists()]
 
 
 UNPLUGGED_DEVICE = """
