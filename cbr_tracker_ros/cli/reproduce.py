@@ -35,7 +35,8 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
         type=Path,
         default=os.environ.get("CBR_TRACKER_DATA") or None,
         metavar="DIR",
-        help="the folder that holds face/ and, for labelling, masks/ (default: $CBR_TRACKER_DATA)",
+        help="the folder that holds face/; labelling also uses masks/, portraits/ and clips/ where they are"
+        " (default: $CBR_TRACKER_DATA)",
     )
     parser.add_argument(
         "--out", type=Path, default=Path("report.html"), metavar="FILE.html", help="(default: %(default)s)"

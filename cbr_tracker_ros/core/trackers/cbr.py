@@ -49,7 +49,7 @@ class CbrTracker(Tracker):
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
         located = self._locate(frame)
-        case = self._retrieve(self._view(frame, located.box))
+        case = self._retrieve(frame, located)
         adapted = self._reuse(frame, case, located)
         revised = self._revise(frame, blend_by_similarity(located, adapted), located.box.overlap(adapted.box))
         state = self._move(frame, revised)
@@ -72,13 +72,13 @@ class CbrTracker(Tracker):
         near = self._recent.search(frame, self._box)
         if not self._lookout.misses:
             return near
-        place = self._lookout.next_place(frame, self._box)
-        far = self._recent.search(frame, FAR.scan(frame, self._recent.wide, place).box)
+        far = self._recent.search(frame, self._lookout.next_place(frame, self._box), FAR)
         near_likeness, far_likeness = (self._own.similarity(self._view(frame, found.box)) for found in (near, far))
         return far if far_likeness > max(near_likeness, _KNOWN) else near
 
-    def _retrieve(self, view: View) -> Floats:
+    def _retrieve(self, frame: Frame, located: Found) -> Floats:
         """The descriptor to search for: the most similar case, adapted with the track's own views."""
+        view = self._view(frame, located.box)
         return self._own.adapt(view, self._parts.link.cases.retrieve(view))
 
     def _reuse(self, frame: Frame, case: Floats, located: Found) -> Found:

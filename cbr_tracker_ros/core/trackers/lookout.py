@@ -31,7 +31,7 @@ class Lookout:
         return State.TRACKING if not self.misses else State.OCCLUDED if self.misses <= _OCCLUDED_FRAMES else State.LOST
 
     def next_place(self, frame: Frame, last: Box) -> Box:
-        """By turns, the last sure box and places all over the frame, at several sizes."""
+        """By turns, the last box and places all over the frame, at several sizes."""
         turn, near = divmod(self.misses, 2)
         box = last.grown(_SIZES[turn % len(_SIZES)])
         if near:

@@ -89,8 +89,9 @@ class Appearance(NamedTuple):
     def at(cls, frame: Frame, box: Box) -> Appearance:
         return cls(WIDE.template(frame, box), CLOSE.template(frame, box))
 
-    def search(self, frame: Frame, start: Box) -> Found:
-        found = CLOSE.scan(frame, self.close, WIDE.scan(frame, self.wide, start).box)
+    def search(self, frame: Frame, start: Box, grid: Grid = WIDE) -> Found:
+        """`grid` sets the reach, and has the cells of `WIDE`."""
+        found = CLOSE.scan(frame, self.close, grid.scan(frame, self.wide, start).box)
         return Found(kept_in_frame(CLOSE.align(frame, self.close, found.box), frame), found.similarity)
 
     def towards(self, other: Appearance, share: float) -> Appearance:
@@ -143,7 +144,7 @@ def vertex(before: float, here: float, after: float) -> float:
 
 def _cells(frame: Frame, box: Box, box_cells: int, side: int) -> Floats:
     """(CHANNELS, side, side) around `box`, which spans `box_cells` of them."""
-    return gabor_cells(as_grey(cut(frame, box.grown(side / box_cells), (side * CELL, side * CELL))))
+    return gabor_cells(as_grey(cut(frame, box.grown(side / box_cells), (side * CELL, side * CELL), smooth=False)))
 
 
 def _peak(scores: Floats, costs: Floats | float, box: Box, box_cells: int) -> Found:

@@ -21,13 +21,13 @@ _NOISE = 0.03
 
 
 def run(data: Path) -> list[Section]:
-    sequences, times = find_sequences(data / "face"), {}
-    for size in _SIZES:
-        tracker, seconds = create_tracker("cbr", link=CaseLink(_cases(size))), []
-        for sequence in sequences:
-            frames = list(islice(sequence.frames(), _FRAMES_OF_EACH_VIDEO))
-            seconds += follow({"cbr": tracker}, frames, sequence.truth)["cbr"].seconds
-        times[size] = 1e3 * float(np.median(seconds))
+    trackers = {size: create_tracker("cbr", link=CaseLink(_cases(size))) for size in _SIZES}
+    seconds: dict[int, list[float]] = {size: [] for size in _SIZES}
+    for sequence in find_sequences(data / "face"):
+        frames = list(islice(sequence.frames(), _FRAMES_OF_EACH_VIDEO))
+        for size, tracker in trackers.items():
+            seconds[size] += follow({"cbr": tracker}, frames, sequence.truth)["cbr"].seconds
+    times = {size: 1e3 * float(np.median(seconds[size])) for size in _SIZES}
     added = {size: ms - times[_SIZES[0]] for size, ms in times.items()}
     blocks: list[Block] = [
         Text(
