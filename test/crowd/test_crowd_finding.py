@@ -79,6 +79,13 @@ def test_a_false_detection_gets_no_id(tracker):
     assert not any(targets.with_main for targets in watch(crowd, scene))
 
 
+def test_detections_that_are_not_in_the_image_are_ignored():
+    crowd, scene = new_crowd(), Scene([stay(HOPPER, 0, 1, 0.4)], 0.4, SMALL)
+    boxes = [Box(400, 0, 20, 20), Box(10, 10, 0, 0), Box(np.nan, 10, 20, 20), Box(0, 0, np.inf, 20)]
+    crowd.offer(scene.frame(0), [Detection(box, 0.9) for box in boxes])
+    assert ids_of(HOPPER, scene, watch(crowd, scene)) == {1}
+
+
 def test_keeps_the_id_over_a_change_of_resolution():
     crowd, visits = new_crowd(), [stay(HOPPER, 0, 2, 0.4)]
     watch(crowd, Scene(visits, 1, SMALL))

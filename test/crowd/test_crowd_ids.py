@@ -98,6 +98,13 @@ def test_a_box_on_a_known_face_keeps_its_id():
     assert (last.main.id, list(tracked_boxes(last))) == (2, [1, 2])
 
 
+def test_a_followed_face_is_not_taken_by_its_own_earlier_id():
+    crowd, scene = new_crowd(), Scene([stay(HOPPER, 0, 1, 0.3), stay(HOPPER, 2, 4, 0.3)], 4, SMALL)
+    watch(crowd, scene, end=2)
+    followed = crowd.follow(scene.frame(60), scene.truth(60)[HOPPER].grown(1.2))
+    assert all(list(tracked_boxes(targets)) == [followed] for targets in watch(crowd, scene, start=2))
+
+
 def test_an_object_is_followed_from_its_latest_box_and_never_scanned_for():
     crowd, scene = new_crowd(target="object"), Scene([stay(HOPPER, 0, 1, 0.3)], 1, SMALL)
     for box in [(230, 30, 60, 40)] * 50 + [scene.truth(0)[HOPPER]]:

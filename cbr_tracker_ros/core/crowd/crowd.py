@@ -17,7 +17,7 @@ from cbr_tracker_ros.core.crowd.pace import Clock, Pace
 from cbr_tracker_ros.core.crowd.recognition import claims_on, press, strength_of
 from cbr_tracker_ros.core.crowd.roster import Roster
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
-from cbr_tracker_ros.core.crowd.sightings import take_in
+from cbr_tracker_ros.core.crowd.sightings import Sighting, take_in
 from cbr_tracker_ros.core.crowd.targets import Targets
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.detection.choice import create_detector
@@ -41,7 +41,8 @@ class Crowd:
         self.settings = settings
         self._make = tracker_class(settings.tracker)
         kind = TargetKind(settings.target)
-        detector = create_detector() if self._make.detects and kind is TargetKind.FACE else None
+        self._finds_faces = kind is TargetKind.FACE
+        detector = create_detector() if self._make.detects and self._finds_faces else None
         self._parts = Parts(kind, link, detector, searches=False)
         self._ids = itertools.count(1)
         self._clock = Clock()
@@ -75,7 +76,7 @@ class Crowd:
         for elder, younger in roster.collisions():
             self._settle(frame, elder, younger)
         roster.review(self.settings.max_targets, self.settings.max_absent)
-        if self._parts.kind is TargetKind.FACE:
+        if self._finds_faces:
             self._pace.consider(frame, self._clock.now, self.settings.scan_interval, roster.in_a_hurry())
         if self._pace.due:
             self._awaited.appendleft((weakref.ref(frame), self._tracked_boxes()))
@@ -87,30 +88,13 @@ class Crowd:
 
     def offer(self, frame: Frame, detections: Sequence[Detection]) -> None:
         """Take the faces found in `frame`, which may be some frames old. They count from the next `update`."""
-        if self._parts.kind is not TargetKind.FACE:
+        if not self._finds_faces:
             return
         frame = checked_frame(frame)
         self._pace.note_answer()
         then = next((boxes for asked, boxes in self._awaited if asked() is frame), {})
         tracked = {member: then.get(member, box) for member, box in self._tracked_boxes().items()}
-        sightings = take_in(frame, detections, tracked)
-        owners = {sighting.owner for sighting in sightings if sighting.owner is not None}
-        unseen = [member for member in self._roster.members if member not in owners]
-        for member in unseen:
-            member.misses += 1
-        missing = [member for member in unseen if member.id and (member.supervised or not member.tracking)]
-        claims = {sighting: claims_on(sighting, missing) for sighting in sightings}
-        taken = press(frame, list(itertools.chain(*claims.values())))
-        for sighting in sightings:
-            owner = sighting.owner
-            if not owner and sighting not in taken and self._has_room_for(sighting.face):
-                owner = self._enrol(frame, sighting.face.box, clear=sighting.clear)
-                owner.note_sighting(sighting.face, owner.box)
-                owners.add(owner)
-            elif owner and not claims[sighting] and (sighting.clear or not owner.clear):
-                owner.likeness.add(sighting.identity)
-        for member in owners:
-            member.met.update(owners - {member})
+        self._assign(frame, take_in(frame, detections, tracked))
 
     def follow(self, frame: Frame, box: Iterable[float]) -> int:
         """Make what `box` holds the main target, even while it is lost, and return its id.
@@ -135,20 +119,23 @@ class Crowd:
         return member.id
 
     def select(self, target_id: int) -> None:
-        """Make that target the main one, even while it is lost. 0 returns to the automatic choice."""
+        """Make that target the main one, even while it is lost. For faces, 0 returns to the automatic choice."""
         known = {member.id: member for member in self._roster.members if member.id}
         if target_id and target_id not in known:
             raise ValueError(f"there is no target with the id {target_id}")
-        self._roster.choose(known.get(target_id))
+        if target_id or self._finds_faces:
+            self._roster.choose(known.get(target_id))
 
     def forget(self, person: str) -> None:
         """Drop the id and the memory of everybody who may be the case base's `person`, or cannot be told from them."""
         cases = self._parts.link.cases
-        faces = self._parts.kind is TargetKind.FACE
         identities = cases.identities[[key == person for key in cases.persons]]
         for member in list(self._roster.members):
-            likeness = max(map(member.likeness.resemblance, identities), default=None)
-            if not member.in_view if likeness is None else likeness >= MAYBE_SAME or not faces:
+            if len(identities):
+                suspected = not self._finds_faces or max(map(member.likeness.resemblance, identities)) >= MAYBE_SAME
+            else:
+                suspected = not member.in_view
+            if suspected:
                 self._roster.remove(member)
         self._awaited.clear()
 
@@ -158,15 +145,37 @@ class Crowd:
         for member in members:
             if member.needs_proof:
                 missing = 1 + sum(not other.tracking for other in members)
-                if strength_of(member, member.likeness.resemblance(identity_of(frame, member.box)), missing) <= 0:
+                face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
+                if strength_of(member, member.likeness.resemblance(identity_of(frame, face.box)), missing) <= 0:
                     member.give_up()
 
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
         """Two trackers are on one face: they are two tracks of one person, or one has strayed from its own."""
-        if younger not in elder.met and not younger.chosen and (elder.returned or not younger.id):
-            self._roster.remove(younger, heir=elder)
+        if younger not in elder.met and (elder.returned or younger.returned or not younger.id):
+            kept, spare = (younger, elder) if younger.chosen else (elder, younger)
+            self._roster.remove(spare, heir=kept)
         else:
             min(younger, elder, key=lambda rival: rival.likeness.resemblance(identity_of(frame, rival.box))).give_up()
+
+    def _assign(self, frame: Frame, sightings: list[Sighting]) -> None:
+        """Offer each face to those who are missing, and put one that nobody holds on trial."""
+        owners = {sighting.owner for sighting in sightings if sighting.owner is not None}
+        unseen = [member for member in self._roster.members if member not in owners]
+        for member in unseen:
+            member.misses += 1
+        missing = [member for member in unseen if member.id and (member.supervised or not member.tracking)]
+        claims = {sighting: claims_on(sighting, missing) for sighting in sightings}
+        taken = press(frame, list(itertools.chain(*claims.values())))
+        for sighting in sightings:
+            owner = sighting.owner
+            if not owner and sighting not in taken and self._has_room_for(sighting.face):
+                owner = self._enrol(frame, sighting.face.box, clear=sighting.clear)
+                owner.note_sighting(sighting.face, owner.box)
+                owners.add(owner)
+            elif owner and not claims[sighting] and (sighting.clear or not owner.clear):
+                owner.likeness.add(sighting.identity)
+        for member in owners:
+            member.met.update(owners - {member})
 
     def _has_room_for(self, face: Detection) -> bool:
         return face.score >= _SURE_FACE and len(self._roster.in_view()) < self.settings.max_targets

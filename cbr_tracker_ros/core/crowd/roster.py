@@ -58,8 +58,9 @@ class Roster:
                 member.give_up()
         for member in sorted(in_view, key=lambda member: member is not self.main)[max_targets:]:
             member.give_up()
+        known = [member for member in self.members if member.id]
         for member in [member for member in self.members if not member.id]:
-            self._judge(member)
+            self._judge(member, known)
         absent = [member for member in self.members if not member.in_view and member is not self.main]
         if len(absent) > max_absent:
             for member in sorted(absent, key=lambda member: member.absence)[max_absent:]:
@@ -77,13 +78,13 @@ class Roster:
         main = None if self.main is None else shown.get(self.main) or self.main.target()
         return Targets(sorted(shown.values(), key=lambda target: target.id), main)
 
-    def _judge(self, newcomer: Member) -> None:
+    def _judge(self, newcomer: Member, known: list[Member]) -> None:
         """A face gets an id once it has been seen twice, and those whose it could be have had time to claim it."""
         if not newcomer.in_view or newcomer.misses >= _MISSES_TO_FAIL_TRIAL:
             self.remove(newcomer)
         elif newcomer.tracking and newcomer.sightings >= 2 and not newcomer.misses:
-            trial = _TRIAL if newcomer.clear else _TRIAL_OF_A_CUT_FACE
-            if newcomer.age >= trial or not any(member.id for member in self.members):
+            trial = _TRIAL * any(not member.tracking for member in known) if newcomer.clear else _TRIAL_OF_A_CUT_FACE
+            if newcomer.age >= trial or not known:
                 newcomer.id = next(self._ids)
 
     def _name_main(self) -> None:

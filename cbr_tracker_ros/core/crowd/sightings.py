@@ -30,9 +30,11 @@ class Sighting:
 
 def take_in(frame: Frame, faces: Sequence[Detection], tracked: Mapping[Member, Box]) -> list[Sighting]:
     """Pair faces with the boxes that members had in that frame, and tell each member that it has been seen."""
+    image = Box.of_frame(frame)
+    faces = [face for face in faces if face.box.w >= 1 and face.box.h >= 1 and face.box.share_inside(image) > 0.1]
     boxes, members = [face.box for face in faces], list(tracked)
     pairs, sightings = pair_up(boxes, list(tracked.values())), []
-    for index, (face, clear) in enumerate(zip(faces, in_the_clear(boxes, Box.of_frame(frame)), strict=True)):
+    for index, (face, clear) in enumerate(zip(faces, in_the_clear(boxes, image), strict=True)):
         identity, owner = identity_of(frame, face.box), members[pairs[index]] if index in pairs else None
         if owner and owner.supervised and owner.misses and owner.likeness.resemblance(identity) < MAYBE_SAME:
             owner.give_up()
