@@ -1,6 +1,7 @@
 """Learning is safe: a bad stretch makes later tracking no worse, hands on no id, and grows nothing without bound."""
 
 import gc
+import tracemalloc
 from itertools import islice
 
 import numpy as np
@@ -11,7 +12,7 @@ from cbr_tracker_ros.core import TargetKind, Tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
 from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.scenes.people import taking_turns
+from cbr_tracker_ros.core.scenes.people import audience, taking_turns
 from cbr_tracker_ros.core.scenes.portraits import read_people
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
 from cbr_tracker_ros.evaluation.identities import play, score_ids, tracked_boxes
@@ -91,6 +92,21 @@ def test_only_the_most_recently_seen_of_the_absent_are_kept():
     scene = Scene([stay(turn % 2, turn * 1.5, turn * 1.5 + 1, 0.25 + turn % 2 / 2) for turn in range(4)], 7, SMALL)
     assert ids_of(HOPPER, scene, watch(crowd, scene)) == {1, 3}
     assert live_trackers() - before <= 2
+
+
+def test_those_long_gone_hold_no_tracker_state_and_still_get_their_id_back():
+    crowd = new_crowd()
+    watch(crowd, Scene([stay(HOPPER, 0, 0.5, 0.3)], 2, SMALL))
+    many = audience([[portrait(COLLINS)]] * 24, 0.5)
+    tracemalloc.start()
+    watch(crowd, many)
+    in_view = tracemalloc.get_traced_memory()[0]
+    watch(crowd, Scene([], 1.2, SMALL))
+    gone = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert gone < 0.6 * in_view
+    back = Scene([stay(HOPPER, 0, 1, 0.6)], 1, SMALL)
+    assert ids_of(HOPPER, back, watch(crowd, back)) == {1}
 
 
 def test_people_in_turn_get_ids_of_their_own_but_for_a_rare_lookalike(shared_data):

@@ -5,6 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Crowd:
         colour = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
         box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
         for frame in (colour, colour[..., 0].copy()):
-            member = Member(self._make(parts), Clock())
+            member = Member(partial(self._make, parts), Clock())
             member.begin(frame, box, identity_of(frame, box), clear=True)
             member.chosen = True
             for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
@@ -181,7 +182,7 @@ class Crowd:
         return face.score >= _SURE_FACE and len(self._roster.in_view()) < self.settings.max_targets
 
     def _enrol(self, frame: Frame, box: Box, *, clear: bool) -> Member:
-        member = Member(self._make(self._parts), self._clock)
+        member = Member(partial(self._make, self._parts), self._clock)
         member.begin(frame, box, identity_of(frame, box), clear=clear)
         self._roster.members.append(member)
         return member

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from weakref import WeakSet
 
@@ -27,10 +28,12 @@ _LANDMARKS_LAST = 0.6
 class Member:
     """Its `id` is 0 while it is on trial, and nobody is told of it."""
 
-    def __init__(self, tracker: Tracker, clock: Clock) -> None:
+    def __init__(self, make_tracker: Callable[[], Tracker], clock: Clock) -> None:
         """Call `begin` next."""
         self.id = 0
-        self.tracker = tracker
+        self.tracker = make_tracker()
+        #: Whether it has shed what its tracker knew, and is known by its likeness alone.
+        self.faded = False
         #: Named by `follow` or `select`.
         self.chosen = False
         #: How often the detector has seen it, and how many scans in a row have not.
@@ -39,7 +42,7 @@ class Member:
         self.returned = False
         #: Those whom one scan saw beside it, and who are therefore other people.
         self.met: WeakSet[Member] = WeakSet()
-        self._clock = clock
+        self._make_tracker, self._clock = make_tracker, clock
         self._tracked = self._awake_until = clock.now
         self._gap = self._overruled = False
         self._landmarks: Floats | None = None
@@ -83,7 +86,8 @@ class Member:
 
     def update(self, frame: Frame) -> None:
         """Track. One that has been lost for a while sleeps, at no cost, until a face is suggested to it."""
-        if not (self.in_view or self.chosen or (self.tracker.remembers and self._clock.now <= self._awake_until)):
+        awake = self.in_view or self.chosen or (self.tracker.remembers and self._clock.now <= self._awake_until)
+        if self.faded or not awake:
             return
         self.result = self.tracker.update(frame)
         self.returned, self._gap = self.tracking and self._gap, not self.tracking
@@ -110,7 +114,12 @@ class Member:
     def restart(self, frame: Frame, box: Box) -> None:
         """Put the tracker on `box`. It forgets what it knew; the member keeps its id and its likeness."""
         self.tracker.init(frame, box)
-        self.result, self.misses = Result(box, 1.0, State.TRACKING), 0
+        self.result, self.misses, self.faded = Result(box, 1.0, State.TRACKING), 0, False
+
+    def fade(self) -> None:
+        """Free the tracker's memory, which is a hundred times the size of the likeness."""
+        if not self.faded:
+            self.tracker, self.faded = self._make_tracker(), True
 
     def give_up(self) -> None:
         """What the tracker is on is not this member."""

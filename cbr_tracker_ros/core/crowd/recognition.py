@@ -45,14 +45,10 @@ def claims_on(sighting: Sighting, missing: Sequence[Member]) -> list[Claim]:
 
 
 def press(frame: Frame, claims: Sequence[Claim]) -> set[Sighting]:
-    """Suggest each face to its claimants, or put a claimant's tracker straight on it. Returns the faces so taken.
-
-    A tracker that remembers is restarted only when it has let a first suggestion pass, so that the face has an owner.
-    """
+    """Suggest each face to its claimants, or put a claimant's tracker straight on it. Returns the faces so taken."""
     taken: dict[Sighting, Member] = {}
     for strength, member, sighting in sorted(claims, key=lambda claim: -claim.strength):
-        had_its_turn = not member.tracker.remembers or (sighting.owner is not None and not member.chosen)
-        if strength >= _CONCLUSIVE and had_its_turn and sighting not in taken and member not in taken.values():
+        if _settles(strength, member, sighting) and sighting not in taken and member not in taken.values():
             member.restart(frame, sighting.face.box)
             taken[sighting] = member
     for member in {claim.member for claim in claims} - set(taken.values()):
@@ -64,6 +60,14 @@ def strength_of(member: Member, likeness: float, missing: int) -> float:
     """Positive for a plausible claim. The more are missing, the likelier that one resembles a stranger by chance."""
     rivals = min(missing, _RIVALS_OF_THE_RECENT) if member.absence < _RECENT else missing
     return likeness - SAME_PERSON - _FOR_TWICE_AS_MANY * math.log2(1 + rivals)
+
+
+def _settles(strength: float, member: Member, sighting: Sighting) -> bool:
+    """Whether to restart the tracker on the face. An owner shows that a first suggestion has been let pass."""
+    if member.faded:
+        return strength > 0 and sighting.owner is not None
+    had_its_turn = not member.tracker.remembers or (sighting.owner is not None and not member.chosen)
+    return strength >= _CONCLUSIVE and had_its_turn
 
 
 def _may_be_one(member: Member, owner: Member) -> bool:

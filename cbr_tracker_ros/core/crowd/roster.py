@@ -15,6 +15,7 @@ _HURRY_AFTER_LOSS = 3.0
 _MISSES_TO_FAIL_TRIAL = 2
 _MISSES_TO_DOUBT = 3
 _MISSES_TO_STOP = 50
+_ABSENT_WITH_TRACKERS = 8
 
 
 class Roster:
@@ -62,9 +63,11 @@ class Roster:
         for member in [member for member in self.members if not member.id]:
             self._judge(member, known)
         absent = [member for member in self.members if not member.in_view and member is not self.main]
-        if len(absent) > max_absent:
-            for member in sorted(absent, key=lambda member: member.absence)[max_absent:]:
-                self.remove(member)
+        absent.sort(key=lambda member: member.absence)
+        for member in absent[_ABSENT_WITH_TRACKERS:]:
+            member.fade()
+        for member in absent[max_absent:]:
+            self.remove(member)
         self._name_main()
 
     def in_a_hurry(self) -> bool:

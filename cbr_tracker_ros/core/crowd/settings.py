@@ -15,7 +15,7 @@ class CrowdSettings(Settings):
     )
     max_targets: int = setting(32, "Targets followed at once. Each costs processor time.", (1, 128), live=True)
     max_absent: int = setting(
-        128, "People out of view who keep their id for a return. Each costs memory.", (0, 1024), live=True
+        128, "People out of view who keep their id for a return. Each costs about 10 kB.", (0, 1024), live=True
     )
     scan_interval: float = setting(
         0.2, "Seconds between searches for new faces. Longer is cheaper, and finds them later.", (0.0, 10.0), live=True

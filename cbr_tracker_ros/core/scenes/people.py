@@ -51,7 +51,7 @@ def taking_turns(people: Sequence[Person], order: Sequence[int], seed: int = 0, 
 def audience(people: Sequence[Person], seconds: float, size: tuple[int, int] = (1280, 720), seed: int = 0) -> Scene:
     """Everybody is in view all the time, in rows, and sways."""
     random, visits = np.random.default_rng(seed), []
-    rows = math.ceil(math.sqrt(len(people) / 2))
+    rows = max(1, math.ceil(math.sqrt(len(people) / 2)))
     columns = math.ceil(len(people) / rows)
     for number, person in enumerate(people):
         place = np.array([(number % columns + 0.5) / columns, (number // columns + 0.45) / rows, min(0.2, 0.45 / rows)])
