@@ -48,7 +48,7 @@ def test_is_found_again_after_hiding_and_after_leaving_and_says_so_meanwhile(tar
     assert gone_for_three_frames.sum() > 40
     assert not run.claims[gone_for_three_frames].any()
     assert run.scores().silent < 0.01
-    for back_in_view in (slice(175, 185), slice(-30, None)):
+    for back_in_view in (slice(165, 185), slice(-30, None)):
         assert run.claims[back_in_view].all()
         assert run.overlaps[back_in_view].min() > 0.6
 

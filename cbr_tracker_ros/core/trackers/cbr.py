@@ -59,7 +59,7 @@ class CbrTracker(Tracker):
     def _start(self, frame: Frame) -> None:
         view = self._view(frame, self._box)
         match = self._parts.link.cases.retrieve(view)
-        self._recent = Appearance.at(frame, self._box)
+        self._first = self._recent = Appearance.at(frame, self._box)
         self._own = OwnViews(frame, self._box, view)
         self._lookout = Lookout()
         self._reported = view
@@ -72,7 +72,10 @@ class CbrTracker(Tracker):
         near = self._recent.search(frame, self._box)
         if not self._lookout.misses:
             return near
-        far = self._recent.search(frame, self._lookout.next_place(frame, self._box), FAR)
+        # Recent views may show what hid the target, so the first takes turns with them.
+        model = self._first if self._lookout.misses // 2 % 2 else self._recent
+        far = model.search(frame, self._lookout.next_place(frame, self._box), FAR)
+        far = far._replace(box=self._reuse(frame, self._retrieve(frame, far), far).box)  # mends the guessed size
         near_likeness, far_likeness = (self._own.similarity(self._view(frame, found.box)) for found in (near, far))
         return far if far_likeness > max(near_likeness, _KNOWN) else near
 

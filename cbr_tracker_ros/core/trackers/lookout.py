@@ -9,9 +9,10 @@ from cbr_tracker_ros.core.result import State
 #: The paper's threshold: above this confidence a frame counts as a success.
 CONFIDENT = 0.5
 _OCCLUDED_FRAMES = 15
-_SIZES = (1.0, 1.33, 0.75, 1.0, 1.7)
-# Multiples of these fill the unit square evenly, however many are taken.
-_SPREAD = (0.7548776662, 0.5698402910)
+# Sizes to look for, beside the last box's. A box tends to shrink while its target is being hidden.
+_SMALLEST, _LARGEST = 0.65, 1.9
+# Multiples of these fill the unit cube evenly, however many are taken.
+_SPREAD = (0.8191725134, 0.6710436067, 0.5497004779)
 _MATCHED = 0.35
 
 
@@ -31,10 +32,8 @@ class Lookout:
         return State.TRACKING if not self.misses else State.OCCLUDED if self.misses <= _OCCLUDED_FRAMES else State.LOST
 
     def next_place(self, frame: Frame, last: Box) -> Box:
-        """By turns, the last box and places all over the frame, at several sizes."""
+        """By turns around the last box and anywhere in the frame; a third of the time at its own size."""
         turn, near = divmod(self.misses, 2)
-        box = last.grown(_SIZES[turn % len(_SIZES)])
-        if near:
-            return box
-        x, y = (math.fmod(0.5 + turn * step, 1) for step in _SPREAD)
-        return Box.around(x * frame.shape[1], y * frame.shape[0], box.w, box.h)
+        x, y, share = (math.fmod(0.5 + turn * step, 1) for step in _SPREAD)
+        box = last.grown(_SMALLEST * (_LARGEST / _SMALLEST) ** share) if turn % 3 else last
+        return box if near else Box.around(x * frame.shape[1], y * frame.shape[0], box.w, box.h)
