@@ -13,9 +13,9 @@ from cbr_tracker_ros.core.box import Box, checked_box
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
 from cbr_tracker_ros.core.crowd.member import Member
-from cbr_tracker_ros.core.crowd.overlap import collisions
+from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
-from cbr_tracker_ros.core.crowd.recognition import claims_on, press, strength_of
+from cbr_tracker_ros.core.crowd.recognition import CONCLUSIVE, claims_on, press, strength_of
 from cbr_tracker_ros.core.crowd.roster import Roster
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.crowd.sightings import Sighting, take_in
@@ -147,7 +147,9 @@ class Crowd:
             if member.needs_proof:
                 missing = 1 + sum(not other.tracking for other in members)
                 face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
-                if strength_of(member, member.likeness.resemblance(identity_of(frame, face.box)), missing) <= 0:
+                strength = strength_of(member, member.likeness.resemblance(identity_of(frame, face.box)), missing)
+                others = [other.box for other in members if other.id and other.tracking and other is not member]
+                if strength <= (CONCLUSIVE if pair_up([face.box], others) else 0):
                     member.give_up()
 
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:

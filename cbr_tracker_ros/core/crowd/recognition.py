@@ -19,8 +19,8 @@ _FOR_A_CUT_FACE = 0.05
 _FOR_TWICE_AS_MANY = 0.04
 # Somebody who has only just gone is the likeliest to return, however many went earlier.
 _RIVALS_OF_THE_RECENT = 8
-# The strength that settles a claim without the tracker's word.
-_CONCLUSIVE = 0.08
+#: The strength that settles a claim without the tracker's word, or against somebody who has an id.
+CONCLUSIVE = 0.08
 
 
 class Claim(NamedTuple):
@@ -67,7 +67,7 @@ def _settles(strength: float, member: Member, sighting: Sighting) -> bool:
     if member.faded:
         return strength > 0 and sighting.owner is not None
     had_its_turn = not member.tracker.remembers or (sighting.owner is not None and not member.chosen)
-    return strength >= _CONCLUSIVE and had_its_turn
+    return strength >= CONCLUSIVE and had_its_turn
 
 
 def _may_be_one(member: Member, owner: Member) -> bool:

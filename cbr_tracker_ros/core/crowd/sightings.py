@@ -8,7 +8,6 @@ from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.overlap import in_the_clear, pair_up
 from cbr_tracker_ros.core.detection.base import Detection
-from cbr_tracker_ros.core.features.descriptor import SAME_PERSON
 from cbr_tracker_ros.core.frame import Floats, Frame
 
 _SLIPPED = 0.5  # the overlap with its face below which a supervised tracker is put back on it
@@ -47,8 +46,7 @@ def take_in(frame: Frame, faces: Sequence[Detection], tracked: Mapping[Member, B
 
 def _confirm(frame: Frame, owner: Member, box: Box, sighting: Sighting) -> None:
     face, slipped = sighting.face, box.overlap(sighting.face.box) < _SLIPPED
-    emerging = not owner.id and (slipped or owner.likeness.resemblance(sighting.identity) < SAME_PERSON)
-    if emerging or (sighting.clear and not owner.clear and not owner.chosen):
+    if (slipped and not owner.id) or (sighting.clear and not owner.clear and not owner.chosen):
         owner.begin(frame, box := face.box, sighting.identity, clear=sighting.clear)
     elif slipped and owner.supervised:
         owner.restart(frame, box := face.box)
