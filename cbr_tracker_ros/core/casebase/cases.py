@@ -50,6 +50,7 @@ class Match(NamedTuple):
     case_id: int
     similarity: float
     descriptor: Floats
+    identity: Floats
     person: str
 
 
@@ -83,4 +84,5 @@ class CaseBase:
             return None
         similarities = self.descriptors @ view.descriptor
         best = int(similarities.argmax())
-        return Match(int(self.ids[best]), float(similarities[best]), self.descriptors[best], self.persons[best])
+        vectors = self.descriptors[best], self.identities[best]
+        return Match(self.ids.item(best), similarities.item(best), *vectors, self.persons[best])

@@ -11,9 +11,10 @@ from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.place import Place
 
 _CROP, _CROP_CONTEXT = 64, 2.0
-_SAME_FACE = 0.35  # overlap
+_FIRST_FACE, _SAME_FACE = 0.25, 0.35  # overlaps
 _HEIGHT_SHARE = 0.6  # a face's height changes less than its width when the head turns
-_FRAMING_SIGHTS = 1
+_UNCLEAR, _CLEAR = 0.35, 0.88  # the detector's scores
+_PULL, _SIZE_PULL, _ANGLE_PULL = 0.4, 0.15, 0.15
 
 
 def faces_in(detector: Detector, frame: Frame, square: Place, side: int) -> list[Detection]:
@@ -36,45 +37,51 @@ class FaceAnchor:
     """Converts the detector's faces to places. Until it has seen the target, it assumes a box that fits the face."""
 
     def __init__(self, detector: Detector, frame: Frame, place: Place) -> None:
-        self._detector = detector
-        self._offset = 0.0, 0.0
-        self._size = place.box.w / place.box.side, place.box.h / place.box.side
-        self._angle = 0.0
-        self._sights = 0
+        self.detector = detector
+        # The target's place around a face of unit size that is upright at the origin.
+        self._framing = Place(Box.around(0, 0, place.box.w / place.box.side, place.box.h / place.box.side))
+        self._framed = False
         faces = faces_in(detector, frame, place.square(_CROP_CONTEXT), 3 * _CROP // 2)
-        if face := next((face for face in faces if face.box.overlap(place.box) > 0.25), None):
-            self.learn_framing(face, place)
+        if face := next((face for face in faces if face.box.overlap(place.box) > _FIRST_FACE), None):
+            self._learn_framing(face, place)
 
     def face_at(self, frame: Frame, place: Place) -> Detection | None:
         """The face that `place` holds, if the detector sees one."""
-        faces = faces_in(self._detector, frame, place.square(_CROP_CONTEXT), _CROP)
+        faces = faces_in(self.detector, frame, place.square(_CROP_CONTEXT), _CROP)
         return next((face for face in faces if self.place_of(face).box.overlap(place.box) > _SAME_FACE), None)
 
     def place_of(self, face: Detection) -> Place:
-        unit, angle = _unit(face), _roll(face)
-        box = Box.around(*face.box.centre, self._size[0] * unit, self._size[1] * unit)
-        return Place(box, 0.0 if angle is None else angle + self._angle).moved(self._offset[0] * unit, self._offset[1] * unit)
+        unit, (box, angle) = _unit(face), self._framing
+        place = Place(Box.around(*face.box.centre, box.w * unit, box.h * unit), _roll(face) + angle)
+        return place.moved(box.centre[0] * unit, box.centre[1] * unit)
 
-    def learn_framing(self, face: Detection, place: Place) -> None:
-        """Note how `place` frames `face`. Only the first sights count, as later places may have drifted."""
-        if self._sights < _FRAMING_SIGHTS:
-            self._sights += 1
-            unit, roll, share = _unit(face), _roll(face), 1 / self._sights
-            across, down = place.offset_of(Place(face.box))
-            mix = lambda a, b: tuple(x + share * (y - x) for x, y in zip(a, b))
-            self._offset = mix(self._offset, (-across / unit, -down / unit))
-            self._size = mix(self._size, (place.box.w / unit, place.box.h / unit))
-            self._angle += share * ((0.0 if roll is None else place.angle - roll) - self._angle)
+    def refine(self, place: Place, face: Detection) -> Place:
+        """Pull the target's place towards its face, the more the clearer that is."""
+        if not self._framed:
+            self._learn_framing(face, place)
+        trust = min((face.score - _UNCLEAR) / (_CLEAR - _UNCLEAR), 1.0)
+        aim = self.place_of(face)
+        centre, (_, _, w, h) = (
+            place.box.towards(aim.box, _PULL * trust).centre,
+            place.box.towards(aim.box, _SIZE_PULL * trust),
+        )
+        turn = math.remainder(aim.angle - place.angle, math.tau)
+        return Place(Box.around(*centre, w, h), place.angle + _ANGLE_PULL * trust * turn)
+
+    def _learn_framing(self, face: Detection, place: Place) -> None:
+        unit, (across, down) = _unit(face), place.offset_of(Place(face.box))
+        box = Box.around(-across / unit, -down / unit, place.box.w / unit, place.box.h / unit)
+        self._framing, self._framed = Place(box, place.angle - _roll(face)), True
 
 
 def _unit(face: Detection) -> float:
     return float(face.box.h**_HEIGHT_SHARE * face.box.w ** (1 - _HEIGHT_SHARE))
 
 
-def _roll(face: Detection) -> float | None:
+def _roll(face: Detection) -> float:
     """The clockwise angle of the line from the eyes to the mouth."""
     if face.landmarks is None:
-        return None
+        return 0.0
     eye, other_eye, _, corner, other_corner = face.landmarks.tolist()
     across, down = (corner[axis] + other_corner[axis] - eye[axis] - other_eye[axis] for axis in (0, 1))
     return math.atan2(-across, down)

@@ -4,96 +4,79 @@ A lesson is the least change of the weights that makes them answer a sample as w
 for each frequency, cut down to the cells on and near the target. Lessons on remembered samples keep old views valid.
 """
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 import scipy.fft
-from numpy.typing import NDArray
 
-from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
-from cbr_tracker_ros.core.features.window import as_colour, as_grey, cut
-from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.frame import Floats
+from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Spectrum
 from cbr_tracker_ros.core.jit import kernel
 
-Spectrum = NDArray[np.complex64]
-
-#: Cells along a window's side.
-CELLS = 32
-#: The window's side in units of the target's.
-CONTEXT = 4.0
-_PEAK_WIDTH = 0.09  # of the wanted response, in units of the target's side
-_ELONGATION = 0.3  # how far the window takes on the target's shape: 0 is square, 1 alike
-_FIRST_LESSONS = 10
-_FIRST_INERTIA = 0.02
-_INERTIA = 0.2  # more makes a lesson change the filter less
-_DECAY = 0.01  # the share of the weights that each lesson forgets
-_SUPPORT = 1.4  # the radius at which a cell's share in a lesson has halved, in units of half the target
-FLAT = 1.5
-_GREY_WEIGHT = 0.15
-_COLOUR_WEIGHT = 0.7
-
-#: The shift, in cells, that each index of a response stands for.
-SHIFTS = np.fft.fftfreq(CELLS, 1 / CELLS)
-_TAPER = np.sqrt(np.outer(*2 * [np.hanning(CELLS + 2)[1:-1]])).astype(np.float32) / CELLS
-
-
-class Window(NamedTuple):
-    """What lies around `place`: spectrum (channels, CELLS, CELLS / 2 + 1) and picture (CELLS, CELLS, 3)."""
-
-    place: Place
-    spectrum: Spectrum
-    picture: Frame
+_PEAK_WIDTH = 0.1  # of the wanted response, in units of the target's side
+_SUPPORT = 1.15  # the radius at which a cell's share in a lesson has halved, in units of half the target
+_INERTIA = 0.12  # more makes a lesson change the filter less
+_FIRST_LESSONS, _FIRST_INERTIA = 10, 0.02
+_DECAY = 0.005  # the share of the weights that each lesson forgets
+_SETTLING = 0.02  # the share of the newest weights in the settled ones
 
 
 class CorrelationFilter:
-    def __init__(self, frame: Frame, place: Place) -> None:
-        tallness = (place.box.h / place.box.w) ** ((1 - _ELONGATION) / 2)
-        #: The window's width and height in units of the target's.
-        self.context = CONTEXT * tallness, CONTEXT / tallness
-        # A convolution's kernel is mirrored, so its centre lies half a cell past the window's.
-        across, down = ((np.arange(CELLS) - (CELLS + 1) / 2) * 2 * context / CELLS for context in self.context)
-        radius = np.hypot(across, down[:, None])
-        self._support = (1 / (1 + (radius / _SUPPORT) ** 6)).astype(np.float32)
+    """Keeps two sets of weights: the newest, which follow quick changes, and their slow average, which resists them.
+
+    `first` is a spectrum with the target in its centre, and `reach` its window's size in units of the target's.
+    """
+
+    def __init__(self, first: Spectrum, reach: tuple[float, float]) -> None:
+        across, down = ((np.arange(CELLS) - (CELLS - 1) / 2) * 2 * side / CELLS for side in reach)
+        self._confinement = (1 / (1 + (np.hypot(across, down[:, None]) / _SUPPORT) ** 6)).astype(np.float32)
+        self._support = _mirrored(self._confinement)
         bump = np.exp(-0.5 * (SHIFTS / (_PEAK_WIDTH * CELLS / CONTEXT)) ** 2)
         self._wanted = scipy.fft.rfft2(np.outer(bump, bump).astype(np.float32))
-        #: The spectrum of the first window.
-        self.first = self.window(frame, place).spectrum
-        self._weights: Spectrum = np.zeros_like(self.first)
+        self._newest = np.zeros_like(first)
         for _ in range(_FIRST_LESSONS):
-            self.learn([self.first], inertia=_FIRST_INERTIA)
+            self._correct([first], _FIRST_INERTIA)
+        self._settled, self._settlings = self._newest.copy(), 0
 
-    def window(self, frame: Frame, place: Place) -> Window:
-        pixels = cut(frame, place.stretched(*self.context).box, (CELLS * CELL, CELLS * CELL), place.angle, smooth=False)
-        half = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # halving has a fast path
-        picture = as_colour(np.asarray(cv2.resize(half, (CELLS, CELLS), interpolation=cv2.INTER_AREA), np.uint8))
-        channels = _channels(gabor_cells(as_grey(pixels), FLAT), picture, _TAPER, _GREY_WEIGHT, _COLOUR_WEIGHT)
-        return Window(place, scipy.fft.rfft2(channels), picture)
+    def responses(self, spectrum: Spectrum) -> tuple[Floats, Floats]:
+        """(CELLS, CELLS) by the newest and by the settled weights: up to about 1 at the target's shift."""
+        return _response(spectrum, self._newest), _response(spectrum, self._settled)
 
-    def shifted(self, place: Place, across: float, down: float) -> Place:
-        """`place`, moved by so many cells."""
-        return place.moved(across * place.box.w * self.context[0] / CELLS, down * place.box.h * self.context[1] / CELLS)
+    def confine(self, labels: Floats) -> None:
+        """From now on, weigh each cell's share in a lesson by `labels` (CELLS, CELLS)."""
+        self._support = _mirrored(self._confinement * labels)
 
-    def response(self, window: Window) -> Floats:
-        """(CELLS, CELLS): up to about 1 at the shift where the target lies."""
-        product = _packed_product(window.spectrum, self._weights)
-        return np.asarray(cv2.idft(product, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE))
+    def learn(self, samples: list[Spectrum]) -> None:
+        """Take one lesson from spectra with the target in their centre. The last counts most."""
+        self._correct(samples, _INERTIA)
 
-    def learn(self, samples: list[Spectrum], labels: Floats | None = None, inertia: float | None = None) -> None:
-        """Take one lesson from spectra with the target in their centre. `labels` (CELLS, CELLS) weigh the cells."""
-        change = np.zeros_like(self._weights)
+    def settle(self) -> None:
+        self._settlings += 1
+        newest, settled = (
+            weights.view(np.float32).reshape(len(weights), -1) for weights in (self._newest, self._settled)
+        )
+        cv2.accumulateWeighted(newest, settled, max(_SETTLING, 1 / (self._settlings + 3)))
+
+    def _correct(self, samples: list[Spectrum], inertia: float) -> None:
+        change = np.zeros_like(self._newest)
         for sample in samples:
-            _add_correction(change, sample, self._weights, self._wanted, inertia or _INERTIA)
+            _add_correction(change, sample, self._newest, self._wanted, inertia)
         cells = scipy.fft.irfft2(change, overwrite_x=True)
-        cells *= self._support if labels is None else self._support * np.roll(labels[::-1, ::-1], 1, (0, 1))
-        self._weights *= np.float32(1 - _DECAY)
-        self._weights += scipy.fft.rfft2(cells)
+        cells *= self._support
+        self._newest *= np.float32(1 - _DECAY)
+        self._newest += scipy.fft.rfft2(cells)
 
 
-def centred(window: Window, shift: tuple[float, float]) -> Spectrum:
-    """The window's spectrum, as if it had been cut `shift` cells further on."""
-    return _recentred(window.spectrum, SHIFTS, *shift)
+def _mirrored(cells: Floats) -> Floats:
+    """The weights are convolved with a window, so their cell -i meets its cell i."""
+    return cells.take(_MIRROR)
+
+
+_MIRROR = np.roll(np.arange(CELLS * CELLS).reshape(CELLS, CELLS)[::-1, ::-1], 1, (0, 1))
+
+
+def _response(spectrum: Spectrum, weights: Spectrum) -> Floats:
+    product = _summed_product(spectrum, weights)
+    return np.asarray(cv2.idft(product, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE), np.float32)
 
 
 @kernel
@@ -116,34 +99,7 @@ def _vertex(before: float, at: float, after: float) -> float:
 
 
 @kernel
-def _channels(cells: Floats, picture: Frame, taper: Floats, grey_weight: float, colour_weight: float) -> Floats:
-    """Gabor cells (C, n, n) and BGR (n, n, 3) -> (C + 3, n, n): with brightness and two hues, centred and tapered."""
-    count, size = len(cells), taper.size
-    out, gabor = np.empty((count + 3, size), np.float32), cells.reshape(count, size)
-    pixels, fade = picture.reshape(size, 3), taper.reshape(size)
-    total = squares = 0.0
-    for i in range(size):
-        grey = (float(pixels[i, 0]) + float(pixels[i, 1]) + float(pixels[i, 2])) / 3
-        out[count, i], total, squares = grey, total + grey, squares + grey * grey
-    mean = total / size
-    grey_gain = grey_weight / (np.sqrt(max(squares / size - mean * mean, 0.0)) + 5)
-    for i in range(size):
-        blue, green, red = float(pixels[i, 0]), float(pixels[i, 1]), float(pixels[i, 2])
-        gain = colour_weight / (out[count, i] + 0.3 * mean + 5)
-        out[count + 1, i], out[count + 2, i] = (red - green) * gain, ((red + green) / 2 - blue) * gain
-        out[count, i] *= grey_gain
-    for channel in range(count + 3):
-        values, level = gabor[channel] if channel < count else out[channel], np.float32(0)
-        for i in range(size):
-            level += values[i]
-        level /= np.float32(size)
-        for i in range(size):
-            out[channel, i] = (values[i] - level) * fade[i]
-    return out.reshape(count + 3, len(taper), len(taper))
-
-
-@kernel
-def _packed_product(spectrum: Spectrum, weights: Spectrum) -> Floats:
+def _summed_product(spectrum: Spectrum, weights: Spectrum) -> Floats:
     """(C, n, m) twice -> (n, n, 2): their product summed over channels, as the left half of a full spectrum."""
     channels, rows, columns = spectrum.shape
     a, b = spectrum.reshape(channels, -1), weights.reshape(channels, -1)
@@ -155,22 +111,6 @@ def _packed_product(spectrum: Spectrum, weights: Spectrum) -> Floats:
     for y in range(rows):
         for x in range(columns):
             out[y, x, 0], out[y, x, 1] = total[y * columns + x].real, total[y * columns + x].imag
-    return out
-
-
-@kernel
-def _recentred(spectrum: Spectrum, shifts: NDArray[np.float64], across: float, down: float) -> Spectrum:
-    """(C, n, m): the spectrum of the same window, moved by a shift in cells."""
-    channels, rows, columns = spectrum.shape
-    turn, out = np.empty(rows * columns, np.complex64), np.empty_like(spectrum)
-    for y in range(rows):
-        for x in range(columns):
-            phase = 2 * np.pi * (shifts[y] * down + shifts[x] * across) / rows
-            turn[y * columns + x] = complex(np.cos(phase), np.sin(phase))
-    source, target = spectrum.reshape(channels, -1), out.reshape(channels, -1)
-    for channel in range(channels):
-        for i in range(rows * columns):
-            target[channel, i] = source[channel, i] * turn[i]
     return out
 
 

@@ -4,23 +4,24 @@ import cv2
 import numpy as np
 
 from cbr_tracker_ros.core.features.window import as_grey
-from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.frame import Frame
 
-_CONTINUES = 0.5  # correlation of two thumbnails
+_CONTINUES = 0.7  # the correlation of two frames' coarse brightness
 
 
 class CutWatch:
     def __init__(self, frame: Frame) -> None:
-        self._last = _thumbnail(frame)
+        self._before = self._now = _thumbnail(frame)
 
-    def sees_cut(self, frame: Frame) -> bool:
-        before, self._last = self._last, _thumbnail(frame)
-        return float(before @ self._last) < _CONTINUES
+    def note(self, frame: Frame) -> None:
+        self._before, self._now = self._now, _thumbnail(frame)
+
+    def saw_cut(self) -> bool:
+        """Between the last two frames. A blank frame continues nothing."""
+        a, b = (cv2.resize(as_grey(small), (8, 6), interpolation=cv2.INTER_AREA) for small in (self._before, self._now))
+        before, now = (coarse.ravel() - coarse.mean() for coarse in (a, b))
+        return bool(before @ now < _CONTINUES * (np.sqrt((before @ before) * (now @ now)) + 1))
 
 
-def _thumbnail(frame: Frame) -> Floats:
-    """(48,): the frame's coarse brightness, with mean 0 and length 1, or less for a blank one."""
-    sampled = as_grey(np.asarray(cv2.resize(frame, (32, 24), interpolation=cv2.INTER_NEAREST), np.uint8))
-    values = cv2.resize(sampled, (8, 6), interpolation=cv2.INTER_AREA).ravel().astype(np.float32)
-    values -= values.sum() / len(values)
-    return np.asarray(values / (np.sqrt(values @ values) + 1), np.float32)
+def _thumbnail(frame: Frame) -> Frame:
+    return np.asarray(cv2.resize(frame, (32, 24), interpolation=cv2.INTER_NEAREST), np.uint8)

@@ -22,9 +22,6 @@ class Place(NamedTuple):
     def stretched(self, across: float, down: float) -> Place:
         return Place(Box.around(*self.box.centre, self.box.w * across, self.box.h * down), self.angle)
 
-    def towards(self, other: Place, share: float) -> Place:
-        return Place(self.box.towards(other.box, share), self.angle + share * (other.angle - self.angle))
-
     def distance(self, other: Place) -> float:
         """Between the centres, in units of this box's side."""
         return math.dist(self.box.centre, other.box.centre) / self.box.side
@@ -39,3 +36,8 @@ class Place(NamedTuple):
         """The square about the same centre whose side is `context` times this box's."""
         side = self.box.side * context
         return Place(Box.around(*self.box.centre, side, side), self.angle)
+
+    def upright(self) -> Box:
+        """The box around the ellipse that fits in this place."""
+        cos, sin, (_, _, w, h) = math.cos(self.angle), math.sin(self.angle), self.box
+        return Box.around(*self.box.centre, math.hypot(w * cos, h * sin), math.hypot(w * sin, h * cos))

@@ -11,18 +11,14 @@ from cbr_tracker_ros.core.fusion.place import Place
 
 _WINDOWS = 3  # per frame of a sweep
 _ZOOMS = (1.0, 0.8, 1.0, 1.25)  # the target's size in successive sweeps, relative to its last
-_NEAR_CONTEXT, _NEAR_SIDE = 5.0, 128
-_TILE_CONTEXTS, _TILE_SIDE = (9.0, 4.5, 9.0, 24.0), 192
+_NEAR_CONTEXT, _NEAR_SIDE = 4.0, 96
+_TILE_CONTEXTS, _TILE_SIDE = (9.0, 4.5, 9.0, 24.0), 160
 
 
 class Search:
     def __init__(self) -> None:
         self._windows: list[Place] = []
         self._tiles: list[Place] = []
-        self._window_sweeps = self._tile_sweeps = 0
-
-    def restart(self) -> None:
-        self._windows, self._tiles = [], []
         self._window_sweeps = self._tile_sweeps = 0
 
     def spot_near(self, frame: Frame, appearance: Appearance, last: Place) -> Spot:

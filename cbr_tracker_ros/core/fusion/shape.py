@@ -1,4 +1,4 @@
-"""Changes of a target's size, angle and proportions, each found by a one-dimensional correlation filter."""
+"""One change of a target's shape, found by a one-dimensional correlation filter over changed copies of it."""
 
 import math
 from collections.abc import Callable
@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.features.gabor import CHANNELS, gabor_cells
 from cbr_tracker_ros.core.features.window import as_grey, cut
-from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.jit import kernel
 
 _SAMPLES = 7
 _SAMPLE_SIDE = 32
@@ -50,32 +52,27 @@ class ShapeFilter:
     def __init__(self, change: Change, frame: Frame, place: Place) -> None:
         self._change = change
         self._maps = cv2.convertMaps(_sample_positions(change, place), None, cv2.CV_16SC2)
-        self._model = self._spectrum(frame, place)
-        self._energy = np.einsum("kf,kf->k", self._model, self._model.conj()).real
+        first = self._spectrum(frame, place)
+        self._model, self._energy = np.zeros_like(first), np.zeros(len(_FREQUENCIES))
+        _blend(self._model, self._energy, first, 0.0, 1.0)
 
     def refine(self, frame: Frame, place: Place, gain: float, rate: float) -> Place:
         """Make the share `gain` of the change that fits best, and learn the result at `rate`."""
         spectrum = self._spectrum(frame, place)
-        agreement = (spectrum[:, None] @ self._model.conj()[:, :, None]).ravel()
-        scores = (_BACKWARD @ (agreement / (self._energy + _RIDGE * self._energy.sum() / len(spectrum) + 1e-6))).real
-        steps = gain * float(_FINE_STEPS[scores.argmax()]) if scores.any() else 0.0
-        if rate:
-            parts = spectrum.view(np.float32)
-            self._energy += rate * (np.einsum("kf,kf->k", parts, parts) - self._energy)
-            spectrum *= (rate * np.exp(2j * np.pi * steps / _SAMPLES * _FREQUENCIES)).astype(np.complex64)[:, None]
-            self._model *= np.float32(1 - rate)
-            self._model += spectrum
+        scores = (_BACKWARD @ _agreement(self._model, self._energy, spectrum)).real
+        best = scores.argmax()
+        steps = gain * _FINE_STEPS.item(best) if scores[best] > 0 else 0.0
+        _blend(self._model, self._energy, spectrum, steps, rate)
         return self._change.apply(place, steps * self._change.step)
 
-    def _spectrum(self, frame: Frame, place: Place) -> "np.typing.NDArray[np.complex64]":
-        """(frequencies, features), transformed along the samples."""
-        source = as_grey(cut(frame, place.box.grown(_SOURCE_CONTEXT), (_SOURCE_SIDE, _SOURCE_SIDE), place.angle, smooth=False))
+    def _spectrum(self, frame: Frame, place: Place) -> Floats:
+        box, size = place.box.grown(_SOURCE_CONTEXT), (_SOURCE_SIDE, _SOURCE_SIDE)
+        source = as_grey(cut(frame, box, size, place.angle, smooth=False))
         samples = cv2.remap(source, *self._maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        cells = gabor_cells(np.asarray(samples, np.uint8)).reshape(CHANNELS, _SAMPLES, -1)
-        return _FORWARD @ cells.transpose(1, 0, 2).reshape(_SAMPLES, -1)
+        return _transform(gabor_cells(np.asarray(samples, np.uint8)).reshape(CHANNELS, _SAMPLES, -1), _FORWARD)
 
 
-def _sample_positions(change: Change, place: Place) -> "np.typing.NDArray[np.float32]":
+def _sample_positions(change: Change, place: Place) -> Floats:
     """(_SAMPLES * _SAMPLE_SIDE, _SAMPLE_SIDE, 2): where in the source each pixel of each sample lies."""
     side = (np.arange(_SAMPLE_SIDE) + 0.5) / _SAMPLE_SIDE - 0.5
     grid = np.stack(np.meshgrid(side, side), axis=-1)
@@ -85,3 +82,47 @@ def _sample_positions(change: Change, place: Place) -> "np.typing.NDArray[np.flo
         turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
         samples.append(grid * (box.w, box.h) @ turn / (place.box.w, place.box.h))
     return np.asarray((np.vstack(samples) / _SOURCE_CONTEXT + 0.5) * _SOURCE_SIDE - 0.5, np.float32)
+
+
+@kernel
+def _transform(cells: Floats, forward: NDArray[np.complex64]) -> Floats:
+    """(C, _SAMPLES, n), (K, _SAMPLES) -> (K, 2, C * n): the real and imaginary part along the samples."""
+    channels, _, count = cells.shape
+    out = np.empty((len(forward), 2, channels, count), np.float32)
+    for k in range(len(forward)):
+        for channel in range(channels):
+            for i in range(count):
+                real = imaginary = np.float32(0)
+                for sample in range(_SAMPLES):
+                    real += forward[k, sample].real * cells[channel, sample, i]
+                    imaginary += forward[k, sample].imag * cells[channel, sample, i]
+                out[k, 0, channel, i], out[k, 1, channel, i] = real, imaginary
+    return out.reshape(len(forward), 2, channels * count)
+
+
+@kernel
+def _agreement(model: Floats, energy: NDArray[np.float64], spectrum: Floats) -> NDArray[np.complex128]:
+    """(K, 2, F), (K,), (K, 2, F) -> (K,): the spectrum times the model's conjugate, over the model's energy."""
+    out = np.empty(len(model), np.complex128)
+    for k in range(len(model)):
+        real = imaginary = np.float32(0)
+        for i in range(model.shape[2]):
+            real += spectrum[k, 0, i] * model[k, 0, i] + spectrum[k, 1, i] * model[k, 1, i]
+            imaginary += spectrum[k, 1, i] * model[k, 0, i] - spectrum[k, 0, i] * model[k, 1, i]
+        out[k] = complex(real, imaginary) * (1 / (energy[k] + _RIDGE * energy[1] + 1e-6))
+    return out
+
+
+@kernel
+def _blend(model: Floats, energy: NDArray[np.float64], spectrum: Floats, steps: float, rate: float) -> None:
+    """(K, 2, F), (K,), in place: move them by `rate` towards the spectrum, shifted by so many samples."""
+    share = np.float32(rate)
+    for k in range(len(model)):
+        phase, total = 2 * np.pi * k * steps / _SAMPLES, np.float32(0)
+        cos, sin = np.float32(np.cos(phase)), np.float32(np.sin(phase))
+        for i in range(model.shape[2]):
+            real, imaginary = spectrum[k, 0, i], spectrum[k, 1, i]
+            model[k, 0, i] += share * (cos * real - sin * imaginary - model[k, 0, i])
+            model[k, 1, i] += share * (sin * real + cos * imaginary - model[k, 1, i])
+            total += real * real + imaginary * imaginary
+        energy[k] += rate * (total - energy[k])

@@ -6,43 +6,49 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.descriptor import COVERED, describe
-from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.anchor import FaceAnchor
-from cbr_tracker_ros.core.fusion.appearance import Appearance, Spot
-from cbr_tracker_ros.core.fusion.belief import Belief, Sight, Usual
+from cbr_tracker_ros.core.fusion.appearance import Appearance
+from cbr_tracker_ros.core.fusion.belief import Belief
 from cbr_tracker_ros.core.fusion.cuts import CutWatch
 from cbr_tracker_ros.core.fusion.memory import Memory
+from cbr_tracker_ros.core.fusion.outline import Outline
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.search import Search
+from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
 from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
 
-_DETECT_EVERY = 3
-_WEAK = 0.85
-_LEARN = 0.6
-_SURE = 1.3
-_PULL, _SIZE_PULL, _ANGLE_PULL, _BLEED = 0.4, 0.3, 0.3, 0.1
-_HIDDEN_FRAMES = 30
-_FACES = 3
-_REPEATED = 0.9
+# Scores of a sight: below _WEAK other places are searched too; from _LEARNED it is learned from; from _DISTINCT
+# it needs no continuity; from _SURE it is remembered.
+_WEAK, _LEARNED, _DISTINCT, _SURE = 0.8, 0.7, 1.2, 1.4
+_DETECT_EVERY = 4  # frames
+_SEARCH_EVERY, _NEAR_EVERY = 2, 6  # frames, once a return is not in sight
+_HIDDEN_FRAMES = 30  # for which a missing target counts as occluded, not lost
+_FACES_EXAMINED = 2
+_SIZE_CHANGE, _SIZE_CHANGE_PER_FRAME = 0.35, 0.03  # that a returning face may show, as logarithms
+_ALIGNED = 0.25  # sides between a face and the filter's peak
+_WHOLE = 0.85  # the share of the box that must be in the frame for its view to be kept
+_OWN_CASE, _REPEATED = COVERED + 0.3, 0.9  # similarities from which a view would teach the case base nothing
 
 
 class FusedTracker(Tracker):
+    """Follows by continuity while it can, and takes a target up again only on evidence that it is the same."""
+
     remembers = True
     detects = True
 
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
-        self._frames += 1
-        self.detection = None
+        self._frames, self.detection = self._frames + 1, None
         sight = self._follow(frame)
         if not self._belief.held or sight.score < _WEAK:
-            sight = self._best(sight, self._look_further(frame))
+            sight = self._belief.choose(sight, self._look_further(frame), self._place)
         if self._belief.weigh(sight):
-            self._accept(frame, sight)
+            self._adapt(frame, sight)
+            self._retain(frame, sight)
         elif self._belief.held and self._place.distance(sight.place) < 0.5:
             self._place = sight.place
-        self._suggested = ()
         return self._report(frame, sight)
 
     def give_up(self) -> None:
@@ -50,119 +56,109 @@ class FusedTracker(Tracker):
 
     def _start(self, frame: Frame) -> None:
         detector, self._place = self._parts.detector, Place(self._box)
-        self._reported = describe(frame, self._box, self._parts.kind)
-        self._appearance = Appearance(frame, self._place)
-        self._memory = Memory(self._reported)
+        self._appearance, self._outline = Appearance(frame, self._place), Outline(frame, self._place)
+        self._memory = Memory(describe(frame, self._box, self._parts.kind))
+        self._examiner = Examiner(self._parts, self._memory)
         self._anchor = FaceAnchor(detector, frame, self._place) if detector and detector.precise else None
-        self._belief, self._usual = Belief(by_identity=self._anchor is not None), Usual()
+        self._belief = Belief(by_identity=self._anchor is not None)
         self._search, self._cuts = Search(), CutWatch(frame)
         self._frames, self._faceness = 0, 0.0
-        self._offset = [0.0] * 4
+        self._reported: Floats | None = None
 
     def _rescale(self, fx: float, fy: float) -> None:
         self._place = Place(self._place.box.rescaled(fx, fy), self._place.angle)
-        self._appearance.rescale(fx, fy)
-        self._search.restart()
-
-    def _out(self, place: Place, share: float = 1.0) -> Place:
-        x, y, w, h = self._offset
-        return place.moved(share * x * place.box.w, share * y * place.box.h).stretched(math.exp(share * w), math.exp(share * h))
+        self._outline.rescale(fx, fy)
+        self._belief.candidate, self._search = None, Search()
 
     def _follow(self, frame: Frame) -> Sight:
-        sight = self._examine(frame, self._appearance.locate(frame, self._place))
-        if (self._cuts.sees_cut(frame) and self._belief.doubts(sight)) or (self._belief.gap == 0 and not sight.view.identity.any()):
-            self._belief.break_off()
-        if self._anchor and self._belief.held:
+        """The sight that follows on from the last frame's."""
+        belief = self._belief
+        sight = self._examiner.examine_next(frame, self._appearance.locate(frame, belief.candidate or self._place))
+        self._cuts.note(frame)
+        if not belief.long_gone and sight.score < _DISTINCT and (self._cuts.saw_cut() or not sight.view.identity[0]):
+            belief.break_off()
+        if self._anchor and belief.held:
             if self._frames % _DETECT_EVERY == 0:
-                sight.face = self._anchor.face_at(frame, self._out(sight.place))
+                sight.face = self._anchor.face_at(frame, sight.place)
                 self._faceness = sight.face.score if sight.face else 0.0
             sight.faceness = self._faceness
         return sight
 
     def _look_further(self, frame: Frame) -> list[Sight]:
-        belief, detector, last = self._belief, self._parts.detector, self._place
-        near = not belief.long_gone or self._frames % 3 == 0
-        spots, faces = [], list(self._suggested)
-        if belief.candidate:
-            if last.distance(belief.candidate) > 0.3:
-                spots.append(self._appearance.locate(frame, belief.candidate))
-            if self._anchor and (face := self._anchor.face_at(frame, self._out(belief.candidate))):
-                faces.append(face)
-        if self._anchor and detector:
-            if near:
-                faces += self._search.faces_near(frame, detector, last)
-            elif self._parts.searches:
-                faces += self._search.faces_anywhere(frame, detector, last)
-        if not (self._anchor and belief.long_gone):
-            look = self._search.spot_near if near else self._search.spot_anywhere
-            spots.append(look(frame, self._appearance, last))
-        reach = 0.35 + 0.03 * belief.gap
-        places = [(self._anchor.place_of(face) if self._anchor else Place(Box.around(*face.box.centre, last.box.w, last.box.h).grown(face.box.side / last.box.side)), face) for face in faces]
-        places = [pair for pair in places if abs(math.log(pair[0].box.side / last.box.side)) < reach]
-        places.sort(key=lambda pair: (belief.candidate or last).distance(pair[0]))
-        return [self._examine(frame, spot) for spot in spots] + [self._examine_face(frame, *pair) for pair in places[:_FACES]]
+        """Other sights: suggested faces, and this frame's share of a search near the last place or anywhere."""
+        belief, anchor, search, last = self._belief, self._anchor, self._search, self._place
+        faces, self._suggested, spots = list(self._suggested), (), []
+        if belief.hopeful or self._frames % _SEARCH_EVERY == 0:
+            near = not belief.long_gone or self._frames % _NEAR_EVERY == 0
+            if anchor and belief.long_gone and belief.candidate and belief.hopeful:
+                faces += filter(None, [anchor.face_at(frame, belief.candidate)])
+            elif anchor and near:
+                faces += search.faces_near(frame, anchor.detector, last)
+            elif anchor and self._parts.searches:
+                faces += search.faces_anywhere(frame, anchor.detector, last)
+            if near and belief.candidate and last.distance(belief.candidate) > _ALIGNED:
+                spots.append(self._appearance.locate(frame, last))
+            if not (anchor and (belief.long_gone or faces)):
+                spots.append((search.spot_near if near else search.spot_anywhere)(frame, self._appearance, last))
+        return [self._examiner.examine(frame, spot) for spot in spots] + self._examine_faces(frame, faces)
 
-    def _best(self, here: Sight, others: list[Sight]) -> Sight:
-        best = max([here, *others], key=lambda sight: self._belief.rank(sight, self._place))
-        leap = self._belief.held and self._place.distance(best.place) > 1
-        return here if leap and best.score < here.score + 0.3 else best
+    def _examine_faces(self, frame: Frame, faces: list[Detection]) -> list[Sight]:
+        """The nearest faces of a plausible size, each framed by the detector or the filter, whichever fits better."""
+        last, change, sights = self._place.box, _SIZE_CHANGE + _SIZE_CHANGE_PER_FRAME * self._belief.gap, []
+        origin = self._belief.candidate or self._place
+        for face in sorted(faces, key=lambda face: origin.distance(Place(face.box))):
+            fitted = Box.around(*face.box.centre, last.w, last.h).grown(face.box.side / last.side)
+            place = self._anchor.place_of(face) if self._anchor else Place(fitted)
+            if len(sights) == _FACES_EXAMINED or abs(math.log(place.box.side / last.side)) > change:
+                continue
+            spot = self._appearance.locate(frame, place)
+            if place.distance(spot.place) < _ALIGNED:
+                spots = [spot, spot._replace(place=place)]
+            else:  # the filter answers to something beside the face
+                spots = [spot._replace(place=place, newest=spot.newest / 2, settled=spot.settled / 2)]
+            sight = max((self._examiner.examine(frame, spot) for spot in spots), key=lambda sight: sight.likeness)
+            sight.face, sight.faceness = face, face.score
+            sights.append(sight)
+        return sights
 
-    def _examine(self, frame: Frame, spot: Spot, place: Place | None = None) -> Sight:
-        box, angle = place or self._out(spot.place)
-        view = describe(frame, box, self._parts.kind, angle)
-        likeness = self._memory.likeness(view) if box.share_inside(Box.of_frame(frame)) > 0.4 else 0.0
-        return Sight(place or spot.place, spot, view, self._parts.link.cases.retrieve(view), *self._usual.shares(spot), likeness)
-
-    def _examine_face(self, frame: Frame, place: Place, face: Detection) -> Sight:
-        spot = self._appearance.locate(frame, place)
-        if place.distance(spot.place) > 0.25:
-            sight = self._examine(frame, spot._replace(response=0.5 * spot.response), place)
-        else:
-            sight = max((self._examine(frame, spot, at) for at in (place, spot.place)), key=lambda one: one.likeness)
-        sight.face, sight.faceness = face, face.score
-        return sight
-
-    def _accept(self, frame: Frame, sight: Sight) -> None:
-        if sight.spot.window.place != self._place:
-            self._search.restart()
-            if sight.face:
-                self._offset = [0.0] * 4
-        place, learn = sight.place, sight.score > _LEARN
-        self.detection = sight.face
+    def _adapt(self, frame: Frame, sight: Sight) -> None:
+        """Move to an accepted sight, refine it, and learn its look."""
+        place, score = sight.place, sight.score
         if self._anchor and sight.face:
-            self._anchor.learn_framing(sight.face, place)
-            aim = self._anchor.place_of(sight.face)
-            across, down = place.offset_of(aim)
-            wanted = across / place.box.w, down / place.box.h, math.log(aim.box.w / place.box.w), math.log(aim.box.h / place.box.h)
-            trust = min(1.0, (sight.face.score - 0.4) / 0.45)
-            self._offset = [now + trust * pull * (to - now) for now, to, pull in zip(self._offset, wanted, (_PULL, _PULL, _SIZE_PULL, _SIZE_PULL), strict=True)]
-            place = Place(place.box, place.angle + _ANGLE_PULL * math.remainder(aim.angle - place.angle, math.tau))
-        if self._anchor and learn:
-            place = self._out(place, _BLEED)
-            self._offset = [value * (1 - _BLEED) for value in self._offset]
-        self._usual.note(sight.spot)
-        if learn:
-            self._appearance.learn(frame, sight.spot.window, place, keep=sight.score > _SURE)
-        self._place = self._appearance.reshape(frame, place, min(max(sight.strength, 0.0), 1.0), learn=learn)
-        if sight.score > _SURE and self._frames % 2 == 0:
-            self._retain(sight)
+            place = self._anchor.refine(place, sight.face)
+        self.detection, self._search, self._suggested = sight.face, Search(), ()
+        self._examiner.note(sight.spot)
+        if score > _LEARNED:
+            sure = score > _SURE and not self._belief.on_probation
+            self._appearance.learn(frame, sight.spot.window, place, sure=sure)
+        self._place = self._outline.refine(frame, place, min(sight.strength, 1.0), learn=score > _LEARNED)
 
-    def _retain(self, sight: Sight) -> None:
+    def _retain(self, frame: Frame, sight: Sight) -> None:
+        """Remember a sure view, and report it to the case base unless a case of this person covers it."""
         link, view, match = self._parts.link, sight.view, sight.match
+        link.note_frame(self.track, match, match is not None and match.similarity >= COVERED)
+        if (
+            sight.score < _SURE
+            or self._belief.on_probation
+            or sight.place.box.share_inside(Box.of_frame(frame)) < _WHOLE
+        ):
+            return
         self._memory.keep(view)
-        self._memory.recall(link.cases, view, match and match.case_id, match.person if match else "")
-        covered = match is not None and match.person and match.similarity >= COVERED + 0.25
-        if link.learning and not covered and view.descriptor @ self._reported.descriptor < _REPEATED:
+        if match and match.person:
+            self._memory.recognise(view, match)
+            if match.similarity >= _OWN_CASE:
+                return
+        if link.learning and (self._reported is None or view.descriptor @ self._reported < _REPEATED):
             link.note_doubt(DoubtfulView(view, self._parts.kind, self.track, verified=True))
-            self._reported = view
+            self._reported = view.descriptor
 
     def _report(self, frame: Frame, sight: Sight) -> Result:
-        belief, match = self._belief, sight.match
-        self._box, confidence = self._out(belief.candidate or self._place).box, belief.confidence
+        belief = self._belief
+        self._box, confidence = (belief.candidate or self._place).upright(), belief.confidence
         if confidence >= 0.5:
             state = State.TRACKING
-            self._parts.link.note_frame(self.track, match, match is not None and match.similarity >= COVERED)
+        elif belief.gap < _HIDDEN_FRAMES and self._box.share_inside(Box.of_frame(frame)) > _WHOLE:
+            state = State.OCCLUDED
         else:
-            in_view = self._box.share_inside(Box.of_frame(frame)) > 0.6
-            state = State.OCCLUDED if in_view and belief.gap < _HIDDEN_FRAMES else State.LOST
-        return Result(self._box, confidence, state, match.case_id if match else None)
+            state = State.LOST
+        return Result(self._box, confidence, state, sight.match.case_id if sight.match else None)

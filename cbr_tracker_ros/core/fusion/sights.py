@@ -1,0 +1,92 @@
+"""Score a place that may hold the target, by all that is known of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.casebase.cases import Match, View
+from cbr_tracker_ros.core.detection.base import Detection
+from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.fusion.appearance import Spot
+from cbr_tracker_ros.core.fusion.memory import Memory
+from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.trackers.base import Parts
+
+# Beside strength and likeness, which count once each.
+_COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.4
+_ANY_CASE = 0.3  # the similarity that background reaches to some case
+_SETTLED_SHARE = 0.7  # in the strength
+_QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the newest ones
+_STRONGEST, _FAINTEST = 1.2, 0.05
+_IN_FRAME = 0.4  # the share of a box that must be in the frame
+_PLAIN = 0.85  # the strength from which every other frame's view is taken to be the last one
+
+
+@dataclass
+class Sight:
+    """A candidate for the target in one frame.
+
+    strength, colour: the filter's and the colours' response, as shares of what the target usually gives.
+    likeness:         the view's similarity to the target's remembered views.
+    visible:          false for a blank place, or one that is mostly off the frame.
+    faceness:         the detector's score here, in this frame or at its last look.
+    """
+
+    spot: Spot
+    view: View
+    match: Match | None
+    strength: float
+    colour: float
+    likeness: float
+    visible: bool
+    faceness: float = 0.0
+    face: Detection | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.spot.place
+
+    @property
+    def score(self) -> float:
+        """About 2 for the target in plain view, and below 0.7 for most other things."""
+        case = max(self.match.similarity - _ANY_CASE, 0.0) if self.match else 0.0
+        extras = _FACE_WEIGHT * self.faceness + _CASE_WEIGHT * case - _COLOUR_WEIGHT * (1 - self.colour)
+        return self.strength + self.likeness + extras if self.visible else 0.0
+
+
+class Examiner:
+    """Turns spots into sights, against the target's memory and the responses that it has lately given."""
+
+    def __init__(self, parts: Parts, memory: Memory) -> None:
+        self._parts, self._memory = parts, memory
+        self._newest = self._settled = self._colour = 0.5
+        self._count = 0
+        self._last: Sight | None = None
+
+    def examine(self, frame: Frame, spot: Spot) -> Sight:
+        (box, angle), cases = spot.place, self._parts.link.cases
+        view = describe(frame, box, self._parts.kind, angle)
+        visible = bool(view.identity[0]) and box.share_inside(Box.of_frame(frame)) > _IN_FRAME
+        return Sight(spot, view, cases.retrieve(view), *self._shares(spot), self._memory.likeness(view, cases), visible)
+
+    def examine_next(self, frame: Frame, spot: Spot) -> Sight:
+        """The same, for the spot that follows on from the last frame's; a plain one may borrow that frame's view."""
+        last, (strength, colour), self._last = self._last, self._shares(spot), None
+        if last is not None and min(strength, last.strength) > _PLAIN:
+            return replace(last, spot=spot, strength=strength, colour=colour, face=None)
+        self._last = self.examine(frame, spot)
+        return self._last
+
+    def note(self, spot: Spot) -> None:
+        """This spot was the target."""
+        self._count += 1
+        quick, slow = (max(rate, 1 / (self._count + 1)) for rate in (_QUICK_RATE, _SLOW_RATE))
+        self._newest += quick * (max(spot.newest, _FAINTEST) - self._newest)
+        self._settled += slow * (max(spot.settled, _FAINTEST) - self._settled)
+        self._colour += slow * (max(spot.colour, _FAINTEST) - self._colour)
+
+    def _shares(self, spot: Spot) -> tuple[float, float]:
+        newest, settled = min(spot.newest / self._newest, _STRONGEST), min(spot.settled / self._settled, _STRONGEST)
+        return max(newest + _SETTLED_SHARE * (settled - newest), 0.0), min(spot.colour / self._colour, 1.0)
