@@ -48,6 +48,7 @@ def test_finds_nothing_in_a_blank_image_of_any_size(detector, shape):
     assert detector.detect(np.zeros(shape, np.uint8)) == []
 
 
+@pytest.mark.skipif(cv2.__version__.startswith(("4.6.", "4.7.")), reason="this OpenCV cannot run YuNet itself")
 @pytest.mark.parametrize("size", [(427, 301), (160, 120), (1280, 720)])
 def test_yunet_answers_as_opencv_does_at_any_size(yunet, shared_models, scene, size):
     frame = cv2.resize(scene.frame(0), size)

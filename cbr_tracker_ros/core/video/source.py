@@ -119,6 +119,8 @@ class _Video(_Capture):
             raise ValueError(f"cannot read {path}: it is no video, not readable, or cut off before its index")
         check_size(int(get(cv2.CAP_PROP_FRAME_WIDTH)), int(get(cv2.CAP_PROP_FRAME_HEIGHT)))
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        # OpenCV 4.6, which Ubuntu 24.04 ships, makes a rotation tag's quarter turn the wrong way.
+        self._upside_down = cv2.__version__.startswith("4.6.") and get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
         self.count = max(int(get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
 
     def __iter__(self) -> Iterator[Frame]:
@@ -133,7 +135,7 @@ class _Video(_Capture):
                 yield from (np.zeros(frame.shape, np.uint8) for _ in range(failures))
             given, failures = given + failures + 1, 0
             seconds = max(seconds, self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
-            yield np.asarray(frame)
+            yield np.asarray(cv2.rotate(frame, cv2.ROTATE_180) if self._upside_down else frame)
         self._check_end(given, seconds)
 
     def _check_end(self, given: int, seconds: float) -> None:
