@@ -123,8 +123,9 @@ def _track(arguments: argparse.Namespace, source: Source, frames: Iterator[Frame
         stream = stack.enter_context(arguments.out.open("w", encoding="utf-8")) if arguments.out else sys.stdout
         rows = RowWriter(stream, as_json=bool(arguments.out) and arguments.out.suffix.lower() == ".jsonl")
         hidden = stream.isatty() or not sys.stderr.isatty()
-        progress = stack.enter_context(tqdm(frames, total=source.count, unit=" frames", disable=hidden))
-        for number, frame in enumerate(progress):
+        # The size is given because tqdm draws nothing on a terminal that reports none, such as a serial console.
+        progress = tqdm(frames, total=source.count, unit=" frames", ncols=79, nrows=24, disable=hidden)
+        for number, frame in enumerate(stack.enter_context(progress)):
             targets = pipeline.step(number, frame, time.monotonic() if source.live else number / source.fps)
             rows.write(number, targets.with_main)
             if video:

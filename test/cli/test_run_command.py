@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -161,6 +162,14 @@ def test_a_reader_that_leaves_early_causes_no_error_message(long_video):
         job.stdout.close()
         assert b"pipe" not in job.stderr.read()
     assert job.returncode == 128 + signal.SIGPIPE
+
+
+def test_a_terminal_shows_the_progress(scene, video, tmp_path):
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as errors:
+        subprocess.run([*COMMAND, "run", video, "--out", tmp_path / "rows.csv"], stderr=errors, check=True)
+        errors.close()
+        assert f"/{len(scene)} ".encode() in shown.read(4096)
 
 
 def test_help_loads_nothing_slow():
