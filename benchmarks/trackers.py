@@ -31,7 +31,7 @@ def swaying(size: tuple[int, int], height: float, seconds: float, empty_seconds:
 
 def runs_on(scene: Scene, names: list[str]) -> dict[str, Run]:
     """One tracker at a time, so that none finds the frame in the processor's cache thanks to another."""
-    truth = np.array([scene.truth(index).get(0, [np.nan] * 4) for index in range(len(scene))])
+    truth = np.array([scene.truth(index, visible=0.01).get(0, [np.nan] * 4) for index in range(len(scene))])
     frames = list(scene)
     return {name: follow({name: create_tracker(name)}, frames, truth)[name] for name in names}
 
