@@ -103,3 +103,8 @@ def test_says_what_is_wrong(name):
         create_tracker(name).update(approach()[0][0])
     with pytest.raises(ValueError, match="uint8"):
         started(name).update(None)
+
+
+def test_does_not_claim_an_empty_room(name):
+    tracker, room = started(name), Scene([], 1, (320, 240))
+    assert State.TRACKING not in {tracker.update(frame).state for frame in room}

@@ -13,12 +13,11 @@ _OCCLUDED_FRAMES = 15
 _SMALLEST, _LARGEST = 0.65, 1.9
 # Multiples of these fill the unit cube evenly, however many are taken.
 _SPREAD = (0.8191725134, 0.6710436067, 0.5497004779)
-_MATCHED = 0.35
 
 
-def match_confidence(similarity: float) -> float:
-    """For a tracker with no cases, which knows only how well its search matched."""
-    return 1 / (1 + math.exp(20 * (_MATCHED - similarity)))
+def match_confidence(similarity: float, matched: float) -> float:
+    """For a tracker with no cases, which knows only how well its search matched; 0.5 at `matched`."""
+    return 1 / (1 + math.exp(20 * (matched - similarity)))
 
 
 class Lookout:

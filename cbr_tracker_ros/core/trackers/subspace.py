@@ -13,6 +13,7 @@ from cbr_tracker_ros.core.trackers.search import Appearance
 _AXES = 8
 _BATCH = 5
 _FORGETTING = 0.99
+_MATCHED = 0.55
 
 
 class Subspace:
@@ -55,7 +56,7 @@ class SubspaceTracker(Tracker):
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
         found = self._model.search(frame, self._box)
-        confidence = match_confidence(found.similarity)
+        confidence = match_confidence(found.similarity, _MATCHED)
         state = self._lookout.note(confidence)
         if state is State.TRACKING:
             self._box = found.box

@@ -6,6 +6,8 @@ from cbr_tracker_ros.core.trackers.base import Tracker
 from cbr_tracker_ros.core.trackers.lookout import Lookout, match_confidence
 from cbr_tracker_ros.core.trackers.search import Appearance
 
+_MATCHED = 0.45
+
 
 class TwoFrameTracker(Tracker):
     """Notices a sudden change and waits it out. It cannot notice drift, as each frame looks like the one before."""
@@ -17,7 +19,7 @@ class TwoFrameTracker(Tracker):
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
         found = self._previous.search(frame, self._box)
-        confidence = match_confidence(found.similarity)
+        confidence = match_confidence(found.similarity, _MATCHED)
         state = self._lookout.note(confidence)
         if state is State.TRACKING:
             self._box, self._previous = found.box, Appearance.at(frame, found.box)
