@@ -175,8 +175,10 @@ class Crowd:
                 owner = self._enrol(frame, sighting.face.box, clear=sighting.clear)
                 owner.note_sighting(sighting.face, owner.box)
                 owners.add(owner)
-            elif owner and not claims[sighting] and (sighting.clear or not owner.clear):
-                owner.likeness.add(sighting.identity)
+            elif owner:
+                owner.contested = bool(claims[sighting])
+                if not owner.contested and (sighting.clear or not owner.clear):
+                    owner.likeness.add(sighting.identity)
         for member in owners:
             member.met.update(owners - {member})
 

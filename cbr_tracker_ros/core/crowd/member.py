@@ -40,6 +40,8 @@ class Member:
         self.sightings = self.misses = 0
         #: Whether the last update took it up again after a gap.
         self.returned = False
+        #: Whether somebody missing had a claim on its face at the last scan.
+        self.contested = False
         #: Those whom one scan saw beside it, and who are therefore other people.
         self.met: WeakSet[Member] = WeakSet()
         self._make_tracker, self._clock = make_tracker, clock
@@ -90,6 +92,8 @@ class Member:
         if self.faded or not awake:
             return
         self.result = self.tracker.update(frame)
+        if self._overruled and not self.tracking:
+            self.result = replace(self.result, state=State.LOST)
         self.returned, self._gap = self.tracking and self._gap, not self.tracking
         if self.tracking and self.tracker.detection is not None:
             self.note_sighting(self.tracker.detection, self.box)

@@ -16,7 +16,8 @@ _SHORTLISTED = 2
 
 # The likeness that a claim needs beyond SAME_PERSON.
 _FOR_A_CUT_FACE = 0.05
-_FOR_TWICE_AS_MANY = 0.04
+_FOR_TWICE_AS_MANY = 0.05
+_MOST_RIVALS = 32  # beyond this the bar would be out of reach of the person too
 # Somebody who has only just gone is the likeliest to return, however many went earlier.
 _RIVALS_OF_THE_RECENT = 8
 #: The strength that settles a claim without the tracker's word, or against somebody who has an id.
@@ -58,7 +59,7 @@ def press(frame: Frame, claims: Sequence[Claim]) -> set[Sighting]:
 
 def strength_of(member: Member, likeness: float, missing: int) -> float:
     """Positive for a plausible claim. The more are missing, the likelier that one resembles a stranger by chance."""
-    rivals = min(missing, _RIVALS_OF_THE_RECENT) if member.absence < _RECENT else missing
+    rivals = min(missing, _RIVALS_OF_THE_RECENT if member.absence < _RECENT else _MOST_RIVALS)
     return likeness - SAME_PERSON - _FOR_TWICE_AS_MANY * math.log2(1 + rivals)
 
 

@@ -8,7 +8,7 @@ from cbr_tracker_ros.core.crowd.targets import Targets
 
 # Seconds.
 _TRIAL = 0.22
-_TRIAL_OF_A_CUT_FACE = 0.6
+_LONG_TRIAL = 0.6
 _MAIN_GRACE = 0.5
 _HURRY_AFTER_LOSS = 3.0
 # Scans in a row that miss a face: one on trial is dropped; a tracker with no memory is doubted, and later stopped.
@@ -74,7 +74,7 @@ class Roster:
         """Whether a trial has just begun, or the main target has just gone."""
         if self.main is not None and not self.main.tracking and self.main.absence < _HURRY_AFTER_LOSS:
             return True
-        return any(not member.id and member.age < _TRIAL_OF_A_CUT_FACE for member in self.members)
+        return any(not member.id and member.age < _LONG_TRIAL for member in self.members)
 
     def targets(self) -> Targets:
         shown = {member: member.target() for member in self.in_view() if member.id}
@@ -86,7 +86,8 @@ class Roster:
         if not newcomer.in_view or newcomer.misses >= _MISSES_TO_FAIL_TRIAL:
             self.remove(newcomer)
         elif newcomer.tracking and newcomer.sightings >= 2 and not newcomer.misses:
-            trial = _TRIAL * any(not member.tracking for member in known) if newcomer.clear else _TRIAL_OF_A_CUT_FACE
+            doubtful = newcomer.contested or not newcomer.clear
+            trial = _LONG_TRIAL if doubtful else _TRIAL * any(not member.tracking for member in known)
             if newcomer.age >= trial or not known:
                 newcomer.id = next(self._ids)
 

@@ -11,6 +11,7 @@ from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.frame import Floats, Frame
 
 _SLIPPED = 0.5  # the overlap with its face below which a supervised tracker is put back on it
+_WIDENED = 1.2  # a face that widens so much during its trial is coming out from behind something
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,8 @@ def take_in(frame: Frame, faces: Sequence[Detection], tracked: Mapping[Member, B
 
 def _confirm(frame: Frame, owner: Member, box: Box, sighting: Sighting) -> None:
     face, slipped = sighting.face, box.overlap(sighting.face.box) < _SLIPPED
-    if (slipped and not owner.id) or (sighting.clear and not owner.clear and not owner.chosen):
+    emerging = not owner.id and (slipped or face.box.w > _WIDENED * box.w)
+    if emerging or (sighting.clear and not owner.clear and not owner.chosen):
         owner.begin(frame, box := face.box, sighting.identity, clear=sighting.clear)
     elif slipped and owner.supervised:
         owner.restart(frame, box := face.box)
