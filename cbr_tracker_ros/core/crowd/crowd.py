@@ -30,6 +30,8 @@ from cbr_tracker_ros.core.trackers.registry import tracker_class
 # A weaker detection can confirm or bring back a target, but starts none.
 _SURE_FACE = 0.7
 _SCANS_AWAITED = 16
+# Seconds for which a lost tracker searches by itself. A weak detector misses turned faces, so scans help less.
+_PATIENCE, _PATIENCE_WITH_A_WEAK_DETECTOR = 2.0, 10.0
 
 
 class Crowd:
@@ -45,6 +47,7 @@ class Crowd:
         self._finds_faces = kind is TargetKind.FACE
         detector = create_detector() if self._make.detects and self._finds_faces else None
         self._parts = Parts(kind, link, detector, searches=False)
+        self._patience = _PATIENCE if detector and detector.precise else _PATIENCE_WITH_A_WEAK_DETECTOR
         self._ids = itertools.count(1)
         self._clock = Clock()
         self.reset()
@@ -60,7 +63,7 @@ class Crowd:
         colour = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
         box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
         for frame in (colour, colour[..., 0].copy()):
-            member = Member(partial(self._make, parts), Clock())
+            member = Member(partial(self._make, parts), Clock(), self._patience)
             member.begin(frame, box, identity_of(frame, box), clear=True)
             member.chosen = True
             for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
@@ -143,13 +146,14 @@ class Crowd:
     def _check_returns(self, frame: Frame) -> None:
         """Each tracker knows only its own target. The crowd knows how many others a face could belong to."""
         members = self._roster.members
-        for member in members:
-            if member.needs_proof:
-                missing = 1 + sum(not other.tracking for other in members)
+        for member in (member for member in members if member.returned):
+            others = [other for other in members if other.tracking and other is not member]
+            holders = [others[index] for index in pair_up([member.box], [other.box for other in others]).values()]
+            if member.needs_proof(face_seen=bool(holders or member.tracker.detection)):
                 face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
-                strength = strength_of(member, member.likeness.resemblance(identity_of(frame, face.box)), missing)
-                others = [other.box for other in members if other.id and other.tracking and other is not member]
-                if strength <= (CONCLUSIVE if pair_up([face.box], others) else 0):
+                likeness = member.likeness.resemblance(identity_of(frame, face.box))
+                needed = CONCLUSIVE if any(holder.id for holder in holders) else 0
+                if strength_of(member, likeness, len(members) - len(others)) <= needed:
                     member.give_up()
 
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
@@ -186,7 +190,7 @@ class Crowd:
         return face.score >= _SURE_FACE and len(self._roster.in_view()) < self.settings.max_targets
 
     def _enrol(self, frame: Frame, box: Box, *, clear: bool) -> Member:
-        member = Member(partial(self._make, self._parts), self._clock)
+        member = Member(partial(self._make, self._parts), self._clock, self._patience)
         member.begin(frame, box, identity_of(frame, box), clear=clear)
         self._roster.members.append(member)
         return member

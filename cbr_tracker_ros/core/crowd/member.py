@@ -20,7 +20,6 @@ from cbr_tracker_ros.core.trackers.base import Tracker
 
 # Seconds.
 _BLINK = 0.25
-_AWAKE_AFTER_LOSS = 2.0
 _AWAKE_AFTER_SUGGESTION = 0.3
 _LANDMARKS_LAST = 0.6
 
@@ -28,8 +27,8 @@ _LANDMARKS_LAST = 0.6
 class Member:
     """Its `id` is 0 while it is on trial, and nobody is told of it."""
 
-    def __init__(self, make_tracker: Callable[[], Tracker], clock: Clock) -> None:
-        """Call `begin` next."""
+    def __init__(self, make_tracker: Callable[[], Tracker], clock: Clock, patience: float) -> None:
+        """Call `begin` next. `patience`: the seconds for which a lost tracker looks for its target by itself."""
         self.id = 0
         self.tracker = make_tracker()
         #: Whether it has shed what its tracker knew, and is known by its likeness alone.
@@ -44,7 +43,7 @@ class Member:
         self.contested = False
         #: Those whom one scan saw beside it, and who are therefore other people.
         self.met: WeakSet[Member] = WeakSet()
-        self._make_tracker, self._clock = make_tracker, clock
+        self._make_tracker, self._clock, self._patience = make_tracker, clock, patience
         self._tracked = self._awake_until = clock.now
         self._gap = self._overruled = False
         self._landmarks: Floats | None = None
@@ -76,10 +75,13 @@ class Member:
         """Seconds since it was last tracked."""
         return self._clock.now - self._tracked
 
-    @property
-    def needs_proof(self) -> bool:
-        """Whether its tracker has just come back, and from too long a gap for its word to be enough."""
-        return self.returned and not self.chosen and (self._overruled or self.absence > _BLINK)
+    def needs_proof(self, *, face_seen: bool) -> bool:
+        """Whether its tracker has just come back from too long a gap for its word to be enough.
+
+        Likeness is learned from detections, so it says little about a turned head that the detector does not see.
+        """
+        trusted_gap = _BLINK if face_seen else self._patience
+        return self.returned and not self.chosen and (self._overruled or self.absence > trusted_gap)
 
     def begin(self, frame: Frame, box: Box, identity: Floats, *, clear: bool) -> None:
         """Take `box` as the first view, which is `clear` if it shows the whole target."""
@@ -101,7 +103,7 @@ class Member:
     def accept(self) -> None:
         """The crowd agrees that the tracker is on this member."""
         self._tracked, self._overruled = self._clock.now, False
-        self._awake_until = self._clock.now + _AWAKE_AFTER_LOSS
+        self._awake_until = self._clock.now + self._patience
 
     def note_sighting(self, face: Detection, box: Box) -> None:
         """The detector saw `face` in a frame in which this member's box was `box`."""
