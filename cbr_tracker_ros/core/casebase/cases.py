@@ -30,6 +30,11 @@ class View:
     identity: Floats
     patch: Frame | None = None
 
+    @property
+    def blank(self) -> bool:
+        """Whether the patch shows nothing but one shade."""
+        return not self.descriptor.any()
+
 
 @dataclass(frozen=True, eq=False)
 class Case:

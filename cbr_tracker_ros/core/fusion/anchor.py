@@ -12,9 +12,10 @@ from cbr_tracker_ros.core.fusion.place import Place
 
 _CROP, _CROP_CONTEXT = 64, 2.0
 _FIRST_FACE, _SAME_FACE = 0.25, 0.35  # overlaps
-_HEIGHT_SHARE = 0.6  # a face's height changes less than its width when the head turns
+_HEIGHT_SHARE = 0.8  # a face's height changes less than its width when the head turns
 _UNCLEAR, _CLEAR = 0.35, 0.88  # the detector's scores
-_PULL, _SIZE_PULL, _ANGLE_PULL = 0.4, 0.15, 0.15
+_PULL, _ANGLE_PULL = 0.5, 0.15
+_PLAY = 0.3  # the disagreement, in sides, that gets half the pull; small ones are mostly the detector's own noise
 
 
 def faces_in(detector: Detector, frame: Frame, square: Place, side: int) -> list[Detection]:
@@ -61,10 +62,9 @@ class FaceAnchor:
             self._learn_framing(face, place)
         trust = min((face.score - _UNCLEAR) / (_CLEAR - _UNCLEAR), 1.0)
         aim = self.place_of(face)
-        centre, (_, _, w, h) = (
-            place.box.towards(aim.box, _PULL * trust).centre,
-            place.box.towards(aim.box, _SIZE_PULL * trust),
-        )
+        distance, growth = place.distance(aim), abs(math.log(aim.box.side / place.box.side))
+        centre = place.box.towards(aim.box, _PULL * trust * distance / (distance + _PLAY)).centre
+        _, _, w, h = place.box.towards(aim.box, _PULL * trust * growth / (growth + _PLAY))
         turn = math.remainder(aim.angle - place.angle, math.tau)
         return Place(Box.around(*centre, w, h), place.angle + _ANGLE_PULL * trust * turn)
 

@@ -11,11 +11,11 @@ from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
 from cbr_tracker_ros.core.fusion.place import Place
-from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Window, reach_for
+from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Spectrum, Window, reach_for
 from cbr_tracker_ros.core.labelling.labeller import Labeller, centred_mask
 
 # The settled weights' share in the response, near the last place and in a search.
-_SETTLED_NEAR, _SETTLED_FAR = 0.35, 0.7
+_SETTLED_NEAR, _SETTLED_FAR = 0.45, 0.7
 _COLOUR_SHARE = 0.4  # beside the filter's response
 _NEARNESS = 0.15  # how strongly a short move is preferred
 # In frames that are learned from.
@@ -70,19 +70,24 @@ class Appearance:
 
     def learn(self, frame: Frame, window: Window, place: Place, *, sure: bool) -> None:
         """Learn the target at `place` in `window`. Only what is `sure` is remembered for long."""
-        self._lessons += 1
+        sample = self.adapt(window, place)
         if self._lessons % _LABELS_EVERY == 1:
             self._relabel(_surroundings(frame, place))
-        if self._lessons % _LESSON_EVERY:
-            return
-        sample = window.centred_on(place)
-        self._filter.learn([*self._random.choices(self._samples, k=_REPLAYS), sample])
-        if sure:
+        if sure and sample is not None:
             self._filter.settle()
-        if sure and self._lessons % _SAMPLE_EVERY == 0:
-            self._samples.append(sample)
+            if self._lessons % _SAMPLE_EVERY == 0:
+                self._samples.append(sample)
             if len(self._samples) > _SAMPLES:
                 del self._samples[self._random.randrange(1, _SAMPLES)]  # the first is the only certain one
+
+    def adapt(self, window: Window, place: Place) -> Spectrum | None:
+        """Teach the newest weights alone, which soon forget. Returns the sample, if it was this frame's turn."""
+        self._lessons += 1
+        if self._lessons % _LESSON_EVERY:
+            return None
+        sample = window.centred_on(place)
+        self._filter.learn([*self._random.choices(self._samples, k=_REPLAYS), sample])
+        return sample
 
     def _relabel(self, surroundings: Frame) -> None:
         labels: Floats = cv2.blur(self._labeller.label(surroundings), (3, 3)).take(self._label_of_cell)

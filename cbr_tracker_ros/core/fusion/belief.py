@@ -7,19 +7,18 @@ from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Sight
 
 # The score that a sight needs to hold the target, and to take it up again after a long gap.
-_HOLD, _RETURN = 0.6, 1.1
-_LONG_GAP = 12  # frames
+_HOLD, _RETURN = 0.7, 1.1
+_LONG_GAP = 9  # frames
 _CREDIT = 1.0  # the most evidence that a held target has in hand
 # The evidence that a return needs, the most that one frame gives, and the most that stands against a candidate.
 _PROOF, _PROOF_STEP, _DEBT = 0.5, 0.3, 0.3
-_IDENTITY_GAIN = 2.5
+# The likeness that speaks neither for nor against a return, and the evidence for each unit beyond it.
+_SAME, _IDENTITY_GAIN = SAME_PERSON + 0.03, 2.5
+_COLOUR_DOUBT = 0.1  # the likeness that the wrong colours cost
 # After a return by identity: the frames for which likeness must stay up, and how far it may sag.
-_PROBATION, _SAG = 15, 0.08
-_DISTANCE_COST, _FAR = 0.12, 3.0  # per side of the target, and the distance from which all places cost alike
-_LEAP = 0.3  # the lead that a distant sight needs over the held one
-_IDENTITY_RANK = 2.0
+_PROBATION, _SAG = 15, 0.1
 # Confidence is a logistic function of the smoothed score, which follows a fall of more than _DROP at once.
-_EVEN_ODDS, _SLOPE, _SMOOTHING, _DROP = 0.75, 4.0, 0.4, 0.4
+_EVEN_ODDS, _SLOPE, _SMOOTHING, _DROP = 0.87, 4.0, 0.4, 0.4
 
 
 class Belief:
@@ -27,13 +26,14 @@ class Belief:
 
     held:      the target is taken to be where the box is.
     gap:       frames since a sight was last accepted.
+    broken:    nothing connects this frame to that one.
     candidate: while it is not held, where it most likely is.
     """
 
     def __init__(self, *, by_identity: bool) -> None:
         self.held, self.gap = True, 0
         self.candidate: Place | None = None
-        self._by_identity, self._broken = by_identity, False
+        self._by_identity, self.broken = by_identity, False
         self._evidence, self._probation = _CREDIT, 0
         self._level = _EVEN_ODDS + 1
 
@@ -59,19 +59,7 @@ class Belief:
     def break_off(self) -> None:
         """Continuity counts for nothing from here on."""
         self.held, self.gap, self.candidate = False, max(self.gap, _LONG_GAP), None
-        self._broken, self._evidence = True, 0.0
-
-    def choose(self, followed: Sight, others: list[Sight], last: Place) -> Sight:
-        """The most likely of a frame's sights, given where the target was `last`."""
-        identity_weight = _IDENTITY_RANK if self.long_gone and self._asks_who else 0.0
-
-        def rank(sight: Sight) -> float:
-            distance = min(last.distance(sight.place) / math.sqrt(1 + self.gap / 4), _FAR)
-            return sight.score + identity_weight * sight.likeness - _DISTANCE_COST * distance
-
-        best = max([followed, *others], key=rank)
-        leaps = self.held and last.distance(best.place) > 1
-        return followed if leaps and best.score < followed.score + _LEAP else best
+        self.broken, self._evidence = True, 0.0
 
     def weigh(self, sight: Sight) -> bool:
         """Count the frame's chosen sight, and say whether it is accepted as the target."""
@@ -84,26 +72,28 @@ class Belief:
                 self._evidence = 0.0
             self._evidence = max(self._evidence + min(support, _PROOF_STEP), -_DEBT)
             self.held = self._evidence > _PROOF
-            self._probation = _PROBATION if self.held and self.long_gone and self._asks_who else 0
+            self._probation = _PROBATION if self.held and self.long_gone and self.asks_who else 0
         if self.on_probation and not self.held:
             self.break_off()
         self._level = min(self._level + _SMOOTHING * (sight.score - self._level), sight.score + _DROP)
-        self.candidate = None if self.held or sight.score < _HOLD else sight.place
+        self.candidate = None if self.held or not sight.visible else sight.place
         if self.held and support > 0:
-            self.gap, self._broken, self._probation = 0, False, max(self._probation - 1, 0)
+            self.gap, self.broken, self._probation = 0, False, max(self._probation - 1, 0)
             return True
         self.gap += 1
         return False
 
     @property
-    def _asks_who(self) -> bool:
-        return self._by_identity or self._broken
+    def asks_who(self) -> bool:
+        """Whether a return is judged by likeness."""
+        return self._by_identity or self.broken
 
     def _support(self, sight: Sight) -> float:
         """The evidence for or against the target that one sight gives."""
         absence = min(self.gap / _LONG_GAP, 1.0)
+        likeness = sight.likeness - _COLOUR_DOUBT * (1 - sight.colour)
         if self.on_probation:
-            return min(sight.score - _HOLD, _IDENTITY_GAIN * (sight.likeness - SAME_PERSON + _SAG))
-        if self._asks_who and self.gap:
-            return min(sight.score - _HOLD, _IDENTITY_GAIN * (sight.likeness - absence * SAME_PERSON))
+            return min(sight.score - _HOLD, _IDENTITY_GAIN * (likeness - _SAME + _SAG))
+        if self.asks_who and self.gap:
+            return min(sight.score - _HOLD, _IDENTITY_GAIN * (likeness - absence * _SAME))
         return sight.score - _HOLD - absence * (_RETURN - _HOLD)

@@ -12,7 +12,7 @@ from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Spectrum
 from cbr_tracker_ros.core.jit import kernel
 
-_PEAK_WIDTH = 0.1  # of the wanted response, in units of the target's side
+_PEAK_WIDTH = 0.085  # of the wanted response, in units of the target's side
 _SUPPORT = 1.15  # the radius at which a cell's share in a lesson has halved, in units of half the target
 _INERTIA = 0.12  # more makes a lesson change the filter less
 _FIRST_LESSONS, _FIRST_INERTIA = 10, 0.02

@@ -11,7 +11,7 @@ _SHAPE_RATE = 0.08
 _PROPORTION_GAIN = 0.4
 # Errors of shape add up, so each frame pulls the angle towards upright, the proportions towards the first ones
 # and the size towards its slow mean.
-_ANGLE_SPRING, _PROPORTION_SPRING, _SIZE_SPRING = 0.025, 0.05, 0.02
+_ANGLE_SPRING, _PROPORTION_SPRING, _SIZE_SPRING = 0.025, 0.05, 0.015
 _MEAN_SIZE_RATE = 0.005
 # A turn adds this share of itself to the spin, in radians a frame, which carries on and fades.
 _SPIN_GAIN, _SPIN_KEPT, _SPINNING = 0.2, 0.9, 0.02

@@ -1,62 +1,99 @@
-"""Where to look for a missing target. A frame's share of the search is bounded, so a sweep takes several frames."""
+"""Look for a missing target. A frame's share of the work is bounded, so a whole search takes several frames."""
 
 import math
+from collections.abc import Sequence
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.detection.base import Detection, Detector
+from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.fusion.anchor import faces_in
+from cbr_tracker_ros.core.fusion.anchor import FaceAnchor, faces_in
 from cbr_tracker_ros.core.fusion.appearance import Appearance, Spot
+from cbr_tracker_ros.core.fusion.belief import Belief
 from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
+from cbr_tracker_ros.core.fusion.sweep import Sweep
 
-_WINDOWS = 3  # per frame of a sweep
-_ZOOMS = (1.0, 0.8, 1.0, 1.25)  # the target's size in successive sweeps, relative to its last
-_NEAR_CONTEXT, _NEAR_SIDE = 4.0, 96
-_TILE_CONTEXTS, _TILE_SIDE = (9.0, 4.5, 9.0, 24.0), 160
+# Once no return is in sight, the search takes every third frame, and every other time it stays near the last place.
+_SEARCH_EVERY, _NEAR_EVERY = 3, 6
+_WINDOWS = 4  # of a sweep, in one frame
+_NEAR_STEP = 0.3  # of a window
+_NEAR_CONTEXT, _NEAR_SIDE, _TILE_SIDE = 3.5, 96, 160  # what the detector is shown, and in how many pixels
+_FACES = 2
+_SIZE_CHANGE, _SIZE_CHANGE_PER_FRAME = 0.35, 0.03  # that a returning face may show, as logarithms
+_ALIGNED = 0.25  # sides
 
 
 class Search:
-    def __init__(self) -> None:
-        self._windows: list[Place] = []
-        self._tiles: list[Place] = []
-        self._window_sweeps = self._tile_sweeps = 0
+    """Uses the detector where there is an `anchor`, and otherwise the filter. It sweeps for faces only with `scans`."""
 
-    def spot_near(self, frame: Frame, appearance: Appearance, last: Place) -> Spot:
-        """The best spot in four windows around the last place."""
-        across, down = 0.3 * last.box.w * appearance.reach[0], 0.3 * last.box.h * appearance.reach[1]
-        return _best(frame, appearance, [last.moved(i * across, j * down) for i in (-1, 1) for j in (-1, 1)])
+    def __init__(
+        self, appearance: Appearance, examiner: Examiner, belief: Belief, anchor: FaceAnchor | None, *, scans: bool
+    ) -> None:
+        self._appearance, self._examiner, self._belief, self._anchor = appearance, examiner, belief, anchor
+        self._scans = scans
+        self._sweep = Sweep()
 
-    def spot_anywhere(self, frame: Frame, appearance: Appearance, last: Place) -> Spot:
-        """The best spot in the next windows of a sweep over the frame."""
-        if not self._windows:
-            box = last.box.grown(_ZOOMS[self._window_sweeps % len(_ZOOMS)])
-            self._window_sweeps += 1
-            self._windows = _grid(frame, box, box.w * appearance.reach[0] / 2, box.h * appearance.reach[1] / 2)
-        places, self._windows = self._windows[:_WINDOWS], self._windows[_WINDOWS:]
-        return _best(frame, appearance, places)
+    def restart(self) -> None:
+        self._sweep = Sweep()
 
-    def faces_near(self, frame: Frame, detector: Detector, last: Place) -> list[Detection]:
-        return faces_in(detector, frame, last.square(_NEAR_CONTEXT), _NEAR_SIDE)
+    def sights(self, frame: Frame, last: Place, suggested: Sequence[Detection]) -> list[Sight]:
+        """This frame's share of the search for a target that was `last` known to be at that place."""
+        belief = self._belief
+        if not (belief.hopeful or belief.gap % _SEARCH_EVERY == 0):
+            return self._examine_faces(frame, last, suggested)
+        near = not belief.long_gone or belief.gap % _NEAR_EVERY == 0
+        faces = [*suggested, *self._faces(frame, last, near=near)]
+        spots = []
+        if near and belief.candidate and last.distance(belief.candidate) > _ALIGNED:
+            spots.append(self._appearance.locate(frame, last))
+        if not (self._anchor and (belief.long_gone or faces)):
+            spots.append(self._spot(frame, last, near=near))
+        return [self._examiner.examine(frame, spot) for spot in spots] + self._examine_faces(frame, last, faces)
 
-    def faces_anywhere(self, frame: Frame, detector: Detector, last: Place) -> list[Detection]:
-        """The faces in the next tile of a sweep over the frame."""
-        if not self._tiles:
-            side = min(last.box.side * _TILE_CONTEXTS[self._tile_sweeps % len(_TILE_CONTEXTS)], max(frame.shape[:2]))
-            self._tile_sweeps += 1
-            step = side if side == max(frame.shape[:2]) else 0.8 * side
-            self._tiles = _grid(frame, Box.around(*last.box.centre, side, side), step, step)
-        return faces_in(detector, frame, self._tiles.pop(0), _TILE_SIDE)
+    def _faces(self, frame: Frame, last: Place, *, near: bool) -> list[Detection]:
+        anchor, belief = self._anchor, self._belief
+        if anchor is None:
+            return []
+        if belief.long_gone and belief.hopeful and belief.candidate:
+            face = anchor.face_at(frame, belief.candidate)
+            return [face] if face else []
+        if near:
+            return faces_in(anchor.detector, frame, last.square(_NEAR_CONTEXT), _NEAR_SIDE)
+        if self._scans:
+            return faces_in(anchor.detector, frame, self._sweep.next_tile(frame, last.box), _TILE_SIDE)
+        return []
 
+    def _spot(self, frame: Frame, last: Place, *, near: bool) -> Spot:
+        """The best spot in four windows around the last place, or in the sweep's next ones."""
+        locate, reach = self._appearance.locate, self._appearance.reach
+        if near:
+            across, down = _NEAR_STEP * last.box.w * reach[0], _NEAR_STEP * last.box.h * reach[1]
+            places = [last.moved(i * across, j * down) for i in (-1, 1) for j in (-1, 1)]
+        else:
+            places = self._sweep.next_places(frame, last.box, reach, _WINDOWS)
+        best = max((locate(frame, place, near=False) for place in places), key=lambda spot: spot.merit)
+        return locate(frame, best.place)
 
-def _best(frame: Frame, appearance: Appearance, places: list[Place]) -> Spot:
-    best = max((appearance.locate(frame, place, near=False) for place in places), key=lambda spot: spot.merit)
-    return appearance.locate(frame, best.place)
+    def _examine_faces(self, frame: Frame, last: Place, faces: Sequence[Detection]) -> list[Sight]:
+        """Sights of the nearest faces of a plausible size."""
+        origin, change = self._belief.candidate or last, _SIZE_CHANGE + _SIZE_CHANGE_PER_FRAME * self._belief.gap
+        placed = [(self._place_of(face, last.box), face) for face in faces]
+        placed = [pair for pair in placed if abs(math.log(pair[0].box.side / last.box.side)) < change]
+        placed.sort(key=lambda pair: origin.distance(pair[0]))
+        return [self._examine_face(frame, *pair) for pair in placed[:_FACES]]
 
+    def _place_of(self, face: Detection, last: Box) -> Place:
+        if self._anchor:
+            return self._anchor.place_of(face)
+        return Place(Box.around(*face.box.centre, last.w, last.h).grown(face.box.side / last.side))
 
-def _grid(frame: Frame, box: Box, across: float, down: float) -> list[Place]:
-    """Copies of `box` over the frame, at most so many pixels apart, the nearest to it first."""
-    height, width = frame.shape[:2]
-    columns, rows = min(math.ceil(width / across), 32), min(math.ceil(height / down), 32)
-    centres = [((x + 0.5) * width / columns, (y + 0.5) * height / rows) for y in range(rows) for x in range(columns)]
-    here = box.centre
-    return [Place(Box.around(*centre, box.w, box.h)) for centre in sorted(centres, key=lambda at: math.dist(at, here))]
+    def _examine_face(self, frame: Frame, place: Place, face: Detection) -> Sight:
+        """Framed by the detector or by the filter, whichever makes it more like the target."""
+        spot = self._appearance.locate(frame, place)
+        if place.distance(spot.place) < _ALIGNED:
+            spots = [spot, spot._replace(place=place)]
+        else:  # the filter answers to something beside the face
+            spots = [spot._replace(place=place, newest=spot.newest / 2, settled=spot.settled / 2)]
+        sight = max((self._examiner.examine(frame, spot) for spot in spots), key=lambda sight: sight.likeness)
+        sight.face, sight.faceness = face, face.score
+        return sight

@@ -17,7 +17,7 @@ from cbr_tracker_ros.core.trackers.base import Parts
 # Beside strength and likeness, which count once each.
 _COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.4
 _ANY_CASE = 0.3  # the similarity that background reaches to some case
-_SETTLED_SHARE = 0.7  # in the strength
+_SETTLED_SHARE, _WARY_SETTLED_SHARE = 0.55, 0.9  # in the strength
 _QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the newest ones
 _STRONGEST, _FAINTEST = 1.2, 0.05
 _IN_FRAME = 0.4  # the share of a box that must be in the frame
@@ -63,12 +63,14 @@ class Examiner:
         self._parts, self._memory = parts, memory
         self._newest = self._settled = self._colour = 0.5
         self._count = 0
+        #: Set while the newest weights learn from guesses, and so would only confirm themselves.
+        self.wary = False
         self._last: Sight | None = None
 
     def examine(self, frame: Frame, spot: Spot) -> Sight:
         (box, angle), cases = spot.place, self._parts.link.cases
         view = describe(frame, box, self._parts.kind, angle)
-        visible = bool(view.identity[0]) and box.share_inside(Box.of_frame(frame)) > _IN_FRAME
+        visible = not view.blank and box.share_inside(Box.of_frame(frame)) > _IN_FRAME
         return Sight(spot, view, cases.retrieve(view), *self._shares(spot), self._memory.likeness(view, cases), visible)
 
     def examine_next(self, frame: Frame, spot: Spot) -> Sight:
@@ -89,4 +91,5 @@ class Examiner:
 
     def _shares(self, spot: Spot) -> tuple[float, float]:
         newest, settled = min(spot.newest / self._newest, _STRONGEST), min(spot.settled / self._settled, _STRONGEST)
-        return max(newest + _SETTLED_SHARE * (settled - newest), 0.0), min(spot.colour / self._colour, 1.0)
+        share = _WARY_SETTLED_SHARE if self.wary else _SETTLED_SHARE
+        return max(newest + share * (settled - newest), 0.0), min(spot.colour / self._colour, 1.0)

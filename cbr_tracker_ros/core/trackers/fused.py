@@ -1,15 +1,13 @@
 """The default tracker: a correlation filter, the pixel labels, the case base and the face detector together."""
 
-import math
-
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.descriptor import COVERED, describe
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.anchor import FaceAnchor
 from cbr_tracker_ros.core.fusion.appearance import Appearance
 from cbr_tracker_ros.core.fusion.belief import Belief
+from cbr_tracker_ros.core.fusion.choice import most_likely
 from cbr_tracker_ros.core.fusion.cuts import CutWatch
 from cbr_tracker_ros.core.fusion.memory import Memory
 from cbr_tracker_ros.core.fusion.outline import Outline
@@ -19,15 +17,13 @@ from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
 from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
 
-# Scores of a sight: below _WEAK other places are searched too; from _LEARNED it is learned from; from _DISTINCT
-# it needs no continuity; from _SURE it is remembered.
-_WEAK, _LEARNED, _DISTINCT, _SURE = 0.8, 0.7, 1.2, 1.4
+# Scores of a sight: below _WEAK other places are searched too; from _LEARNED it is learned from; from _SURE it is remembered.
+_WEAK, _LEARNED, _SURE = 0.8, 0.7, 1.4
+_DISTINCT = 0.46  # the likeness from which a sight needs no continuity
 _DETECT_EVERY = 4  # frames
-_SEARCH_EVERY, _NEAR_EVERY = 2, 6  # frames, once a return is not in sight
+_WARY_GAP = 2  # frames
+_ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
 _HIDDEN_FRAMES = 30  # for which a missing target counts as occluded, not lost
-_FACES_EXAMINED = 2
-_SIZE_CHANGE, _SIZE_CHANGE_PER_FRAME = 0.35, 0.03  # that a returning face may show, as logarithms
-_ALIGNED = 0.25  # sides between a face and the filter's peak
 _WHOLE = 0.85  # the share of the box that must be in the frame for its view to be kept
 _OWN_CASE, _REPEATED = COVERED + 0.3, 0.9  # similarities from which a view would teach the case base nothing
 
@@ -40,15 +36,15 @@ class FusedTracker(Tracker):
 
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
-        self._frames, self.detection = self._frames + 1, None
         sight = self._follow(frame)
         if not self._belief.held or sight.score < _WEAK:
-            sight = self._belief.choose(sight, self._look_further(frame), self._place)
+            others = self._search.sights(frame, self._place, self._suggested)
+            sight = most_likely(sight, others, self._place, self._belief)
         if self._belief.weigh(sight):
-            self._adapt(frame, sight)
+            self._accept(frame, sight)
             self._retain(frame, sight)
-        elif self._belief.held and self._place.distance(sight.place) < 0.5:
-            self._place = sight.place
+        else:
+            self._guess(frame, sight)
         return self._report(frame, sight)
 
     def give_up(self) -> None:
@@ -57,81 +53,59 @@ class FusedTracker(Tracker):
     def _start(self, frame: Frame) -> None:
         detector, self._place = self._parts.detector, Place(self._box)
         self._appearance, self._outline = Appearance(frame, self._place), Outline(frame, self._place)
-        self._memory = Memory(describe(frame, self._box, self._parts.kind))
+        first = describe(frame, self._box, self._parts.kind)
+        self._memory = Memory(first)
         self._examiner = Examiner(self._parts, self._memory)
         self._anchor = FaceAnchor(detector, frame, self._place) if detector and detector.precise else None
         self._belief = Belief(by_identity=self._anchor is not None)
-        self._search, self._cuts = Search(), CutWatch(frame)
+        self._search = Search(self._appearance, self._examiner, self._belief, self._anchor, scans=self._parts.searches)
+        self._cuts = CutWatch(frame, first)
         self._frames, self._faceness = 0, 0.0
         self._reported: Floats | None = None
 
     def _rescale(self, fx: float, fy: float) -> None:
-        self._place = Place(self._place.box.rescaled(fx, fy), self._place.angle)
+        self._place, self._belief.candidate = Place(self._place.box.rescaled(fx, fy), self._place.angle), None
         self._outline.rescale(fx, fy)
-        self._belief.candidate, self._search = None, Search()
+        self._search.restart()
 
     def _follow(self, frame: Frame) -> Sight:
         """The sight that follows on from the last frame's."""
         belief = self._belief
+        self._frames, self._examiner.wary = self._frames + 1, belief.gap > _WARY_GAP
         sight = self._examiner.examine_next(frame, self._appearance.locate(frame, belief.candidate or self._place))
-        self._cuts.note(frame)
-        if not belief.long_gone and sight.score < _DISTINCT and (self._cuts.saw_cut() or not sight.view.identity[0]):
+        if self._cuts.sees_cut(frame, sight.view) and sight.likeness < _DISTINCT and not belief.broken:
             belief.break_off()
-        if self._anchor and belief.held:
-            if self._frames % _DETECT_EVERY == 0:
-                sight.face = self._anchor.face_at(frame, sight.place)
-                self._faceness = sight.face.score if sight.face else 0.0
-            sight.faceness = self._faceness
+        if self._anchor and sight.visible and self._frames % _DETECT_EVERY == 0:
+            sight.face = self._anchor.face_at(frame, sight.place)
+            self._faceness = sight.face.score if sight.face else 0.0
+        sight.faceness = self._faceness
         return sight
 
-    def _look_further(self, frame: Frame) -> list[Sight]:
-        """Other sights: suggested faces, and this frame's share of a search near the last place or anywhere."""
-        belief, anchor, search, last = self._belief, self._anchor, self._search, self._place
-        faces, self._suggested, spots = list(self._suggested), (), []
-        if belief.hopeful or self._frames % _SEARCH_EVERY == 0:
-            near = not belief.long_gone or self._frames % _NEAR_EVERY == 0
-            if anchor and belief.long_gone and belief.candidate and belief.hopeful:
-                faces += filter(None, [anchor.face_at(frame, belief.candidate)])
-            elif anchor and near:
-                faces += search.faces_near(frame, anchor.detector, last)
-            elif anchor and self._parts.searches:
-                faces += search.faces_anywhere(frame, anchor.detector, last)
-            if near and belief.candidate and last.distance(belief.candidate) > _ALIGNED:
-                spots.append(self._appearance.locate(frame, last))
-            if not (anchor and (belief.long_gone or faces)):
-                spots.append((search.spot_near if near else search.spot_anywhere)(frame, self._appearance, last))
-        return [self._examiner.examine(frame, spot) for spot in spots] + self._examine_faces(frame, faces)
-
-    def _examine_faces(self, frame: Frame, faces: list[Detection]) -> list[Sight]:
-        """The nearest faces of a plausible size, each framed by the detector or the filter, whichever fits better."""
-        last, change, sights = self._place.box, _SIZE_CHANGE + _SIZE_CHANGE_PER_FRAME * self._belief.gap, []
-        origin = self._belief.candidate or self._place
-        for face in sorted(faces, key=lambda face: origin.distance(Place(face.box))):
-            fitted = Box.around(*face.box.centre, last.w, last.h).grown(face.box.side / last.side)
-            place = self._anchor.place_of(face) if self._anchor else Place(fitted)
-            if len(sights) == _FACES_EXAMINED or abs(math.log(place.box.side / last.side)) > change:
-                continue
-            spot = self._appearance.locate(frame, place)
-            if place.distance(spot.place) < _ALIGNED:
-                spots = [spot, spot._replace(place=place)]
-            else:  # the filter answers to something beside the face
-                spots = [spot._replace(place=place, newest=spot.newest / 2, settled=spot.settled / 2)]
-            sight = max((self._examiner.examine(frame, spot) for spot in spots), key=lambda sight: sight.likeness)
-            sight.face, sight.faceness = face, face.score
-            sights.append(sight)
-        return sights
-
-    def _adapt(self, frame: Frame, sight: Sight) -> None:
-        """Move to an accepted sight, refine it, and learn its look."""
-        place, score = sight.place, sight.score
-        if self._anchor and sight.face:
-            place = self._anchor.refine(place, sight.face)
-        self.detection, self._search, self._suggested = sight.face, Search(), ()
+    def _accept(self, frame: Frame, sight: Sight) -> None:
+        """Move to the target, refine its box, and learn its look."""
+        place, score = self._anchored(sight), sight.score
         self._examiner.note(sight.spot)
+        self._search.restart()
         if score > _LEARNED:
             sure = score > _SURE and not self._belief.on_probation
             self._appearance.learn(frame, sight.spot.window, place, sure=sure)
         self._place = self._outline.refine(frame, place, min(sight.strength, 1.0), learn=score > _LEARNED)
+
+    def _guess(self, frame: Frame, sight: Sight) -> None:
+        """Stay with a doubtful sight, which may be the target changing fast, but remember nothing of it."""
+        belief = self._belief
+        if belief.broken or belief.gap > _ADAPTING_GAP or not sight.visible:
+            return
+        place = self._anchored(sight)
+        self._appearance.adapt(sight.spot.window, place)
+        place = self._outline.refine(frame, place, min(sight.strength, 1.0), learn=True)
+        if belief.held:
+            self._place = place
+        else:
+            belief.candidate = place
+
+    def _anchored(self, sight: Sight) -> Place:
+        return self._anchor.refine(sight.place, sight.face) if self._anchor and sight.face else sight.place
 
     def _retain(self, frame: Frame, sight: Sight) -> None:
         """Remember a sure view, and report it to the case base unless a case of this person covers it."""
@@ -154,6 +128,7 @@ class FusedTracker(Tracker):
 
     def _report(self, frame: Frame, sight: Sight) -> Result:
         belief = self._belief
+        self._suggested, self._faceness, self.detection = (), sight.faceness, None if belief.gap else sight.face
         self._box, confidence = (belief.candidate or self._place).upright(), belief.confidence
         if confidence >= 0.5:
             state = State.TRACKING
