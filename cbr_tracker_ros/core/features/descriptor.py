@@ -119,23 +119,42 @@ def case_confidence(similarity: float) -> float:
     return 1 / (1 + math.exp(_CONFIDENCE_SLOPE * (COVERED - similarity)))
 
 
+@kernel
 def _personal(face: Floats, prototypes: Floats) -> Floats:
-    """What is left of a projected face, at length 1, without its part along the prototypes nearest to it."""
-    common = np.exp(_PROTOTYPE_SHARPNESS * (prototypes @ face)) @ prototypes
-    rest = face - (_PROTOTYPE_SHARE * float(common @ face) / float(common @ common)) * common
-    return np.asarray(rest / math.sqrt(rest @ rest), np.float32)
+    """(D,), (P, D) -> (D,) of length 1: what is left of a face without its part along the nearest prototypes."""
+    common = np.zeros(len(face), np.float32)
+    for prototype in prototypes:
+        weight = np.exp(np.float32(_PROTOTYPE_SHARPNESS) * _dot(prototype, face))
+        for i in range(len(face)):
+            common[i] += weight * prototype[i]
+    share = np.float32(_PROTOTYPE_SHARE) * _dot(common, face) / _dot(common, common)
+    for i in range(len(face)):
+        common[i] = face[i] - share * common[i]
+    return _scaled_to_unit(common)
 
 
 @kernel
 def _unit_projection(values: Floats, mean: Floats, axes: Floats) -> Floats:
     """(F,), (F,), (D, F) -> (D,) of length 1."""
-    centred, out, energy = values - mean, np.empty(len(axes), np.float32), np.float32(1e-12)
+    centred, out = values - mean, np.empty(len(axes), np.float32)
     for row in range(len(axes)):
-        total = np.float32(0)
-        for i in range(len(centred)):
-            total += axes[row, i] * centred[i]
-        out[row] = total
-        energy += total * total
-    for row in range(len(axes)):
-        out[row] /= np.sqrt(energy)
-    return out
+        out[row] = _dot(axes[row], centred)
+    return _scaled_to_unit(out)
+
+
+@kernel
+def _scaled_to_unit(values: Floats) -> Floats:
+    """(D,), in place."""
+    length = np.sqrt(_dot(values, values) + np.float32(1e-12))
+    for i in range(len(values)):
+        values[i] /= length
+    return values
+
+
+@kernel
+def _dot(one: Floats, other: Floats) -> np.float32:
+    """(N,), (N,). numba's own would load SciPy's BLAS, whose threads spin."""
+    total = np.float32(0)
+    for i in range(len(one)):
+        total += one[i] * other[i]
+    return total

@@ -47,7 +47,7 @@ def gabor_cells(grey: Frame, flat: float = 0.5) -> Floats:
 
 def gabor_magnitudes(grey: Frame) -> Floats:
     """(H, W) grey -> (CHANNELS, H // CELL, W // CELL), with the image's edge repeated outwards."""
-    return _magnitudes(np.require(grey, requirements="CW"), WAVELETS)
+    return _magnitudes(grey if grey.flags.carray else grey.copy(), WAVELETS)
 
 
 @kernel

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
-from cbr_tracker_ros.core.features.window import as_colour, as_grey, cut
+from cbr_tracker_ros.core.features.window import as_colour, as_grey, cut, prefetch
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.jit import kernel
@@ -48,6 +48,7 @@ class Window(NamedTuple):
     @classmethod
     def around(cls, frame: Frame, place: Place, reach: tuple[float, float]) -> Window:
         box = place.stretched(*reach).box
+        prefetch(frame, box)
         pixels = cut(frame, box, (CELLS * CELL, CELLS * CELL), place.angle, smooth=False)
         half = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # halving has a fast path
         picture = as_colour(np.asarray(cv2.resize(half, (CELLS, CELLS), interpolation=cv2.INTER_AREA), np.uint8))

@@ -21,6 +21,8 @@ from cbr_tracker_ros.core.trackers.base import Tracker
 _WEAK, _LEARNED, _SURE = 0.8, 0.7, 1.4
 _DISTINCT = 0.46  # the likeness from which a sight needs no continuity
 _DETECT_EVERY = 4  # frames
+_CALM = 9
+_CE = 2
 _WARY_GAP = 2  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
 _HIDDEN_FRAMES = 30  # for which a missing target counts as occluded, not lost
@@ -86,6 +88,9 @@ class FusedTracker(Tracker):
         place, score = self._anchored(sight), sight.score
         self._examiner.note(sight.spot)
         self._search.restart()
+        if sight.strength > _CALM and self._frames % _CE == 1 and not self._outline.spinning:
+            self._place = place
+            return
         if score > _LEARNED:
             sure = score > _SURE and not self._belief.on_probation
             self._appearance.learn(frame, sight.spot.window, place, sure=sure)
