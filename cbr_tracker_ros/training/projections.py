@@ -96,7 +96,9 @@ class _Studio:
 
     def _posed(self) -> list[Portrait]:
         poses = list(self._by_pose)
-        weights = np.array([_FRONT_WEIGHT ** ("front" in pose) * _PROFILE_WEIGHT ** ("profile" in pose) for pose in poses])
+        weights = np.array(
+            [_FRONT_WEIGHT ** ("front" in pose) * _PROFILE_WEIGHT ** ("profile" in pose) for pose in poses]
+        )
         return self._by_pose[poses[self._rng.choice(len(poses), p=weights / weights.sum())]]
 
     def _background(self) -> Frame:

@@ -22,7 +22,8 @@ def background_patch(stills: list[Still], rng: Generator) -> Frame:
     while True:
         still = stills[rng.integers(len(stills))]
         side = np.exp(rng.uniform(np.log(24), np.log(200)))
-        box = Box.around(*(rng.uniform(0.05, 0.95, 2) * still.image.shape[1::-1]), side, side * rng.uniform(1, 1.4))
+        x, y = rng.uniform(0.05, 0.95, 2) * still.image.shape[1::-1]
+        box = Box.around(x, y, side, side * rng.uniform(1, 1.4))
         patch = cut_patch(still.image, box, rng.uniform(-np.pi, np.pi) * (rng.random() < 0.5))
         if patch.std() > 8 and all(box.overlap(face) < 0.2 for face in still.faces):
             return patch

@@ -23,9 +23,7 @@ def test_a_window_is_the_bilinear_sample_of_the_turned_box(rows, columns, channe
     u, v = np.meshgrid(((np.arange(12) + 0.5) / 12 - 0.5) * box.w, ((np.arange(9) + 0.5) / 9 - 0.5) * box.h)
     x = np.clip(box.centre[0] - 0.5 + np.cos(angle) * u - np.sin(angle) * v, 0, columns - 1)
     y = np.clip(box.centre[1] - 0.5 + np.sin(angle) * u + np.cos(angle) * v, 0, rows - 1)
-    across, down = (
-        np.maximum(1 - abs(at[..., None] - np.arange(count)), 0) for at, count in ((x, columns), (y, rows))
-    )
+    across, down = (np.maximum(1 - abs(at[..., None] - np.arange(count)), 0) for at, count in ((x, columns), (y, rows)))
     expected = np.einsum("ijy,ijx,yx...->ij...", down, across, frame)
 
     assert abs(cut(frame, box, (12, 9), angle, smooth=False) - expected).max() <= 2

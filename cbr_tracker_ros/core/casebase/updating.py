@@ -19,6 +19,8 @@ SAME_CLUSTER = COVERED / 2
 PENALTY_SLOPE, PENALTY_MIDPOINT, PENALTY_HEIGHT = 0.005, 500, 0.02
 # At a rebuild, more new views than this would outvote the pool, and the cluster would lose its earlier poses.
 _MAX_NEW_VIEWS = 2 * MAX_POOL
+# Somebody new who gave this many views gets a key case even if other people's cases cover them.
+_NEWCOMER_VIEWS = 3
 
 
 def penalty(size: int) -> float:
@@ -36,13 +38,16 @@ def learn(contents: Contents, pending: Sequence[DoubtfulView]) -> Contents:
 
 def update_cases(contents: Contents, kind: TargetKind, group: Group) -> Contents:
     """CaseUpdating of Table 1, for views of one person."""
-    if not choose_cases(_all_cases(contents.clusters.values(), kind), descriptors(group.views)):
-        return contents
     person, own = recognise(group, [cluster for cluster in contents.learned if cluster.kind == kind])
+    newcomer = not own and len(group.views) >= _NEWCOMER_VIEWS
+    if not (newcomer or choose_cases(_all_cases(contents.clusters.values(), kind), descriptors(group.views))):
+        return contents
     old = _nearest_cluster(group.views, own)
     views = old.views + _evenly_spaced(group.views, _MAX_NEW_VIEWS) if old else group.views
     others = [cluster for cluster in contents.clusters.values() if cluster is not old]
     chosen = choose_cases(_all_cases(others, kind), descriptors(views))
+    if newcomer and not chosen:
+        chosen = choose_cases(descriptors([]), descriptors(views))[:1]
     if not chosen:
         return contents
 

@@ -78,7 +78,13 @@ def _touch(words: NDArray[np.uint64], pitch: int, top: int, bottom: int, left: i
 
 @kernel
 def _bilinear(
-    words: NDArray[np.uint64], columns: int, rows: int, depth: int, to_frame: NDArray[np.float32], width: int, height: int
+    words: NDArray[np.uint64],
+    columns: int,
+    rows: int,
+    depth: int,
+    to_frame: NDArray[np.float32],
+    width: int,
+    height: int,
 ) -> NDArray[np.uint32]:
     """(height, width), a pixel's channels in its low bytes. `to_frame` (6,) is an affine map, row by row.
 

@@ -26,7 +26,7 @@ def faces_in(detector: Detector, frame: Frame, square: Place, side: int) -> list
     origin = square.moved(-square.box.w / 2, -square.box.w / 2).box.centre
     return [
         Detection(
-            Box.around(*(face.box.centre @ turn + origin), face.box.w * zoom, face.box.h * zoom),
+            face.box.grown(zoom).moved(*(face.box.centre @ turn + origin - face.box.centre)),
             face.score,
             None if face.landmarks is None else (face.landmarks @ turn + origin).astype(np.float32),
         )

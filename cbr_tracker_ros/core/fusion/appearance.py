@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.features.window import cut
-from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Spectrum, Window, reach_for
@@ -90,7 +90,7 @@ class Appearance:
         return sample
 
     def _relabel(self, surroundings: Frame) -> None:
-        labels: Floats = cv2.blur(self._labeller.label(surroundings), (3, 3)).take(self._label_of_cell)
+        labels = np.asarray(cv2.blur(self._labeller.label(surroundings), (3, 3)), np.float32).take(self._label_of_cell)
         self._filter.confine(1 - _LABEL_WEIGHT * (1 - labels))
         self._labeller.learn(surroundings, _COLOUR_RATE)
 

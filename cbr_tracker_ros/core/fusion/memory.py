@@ -40,7 +40,7 @@ class Memory:
             self._redundancy[1:] += _AGEING
             self._identities[row], self._redundancy[row] = view.identity, similarity
 
-    def recognise(self, view: View, match: Match) -> None:
+    def recognise(self, view: View, match: Match | None) -> None:
         """Take the person of the case that a trusted view retrieved for the target, if they are surely the same."""
-        if match.person != self.person and match.identity @ view.identity > _SURELY_SAME:
+        if match and match.person != self.person and match.identity @ view.identity > _SURELY_SAME:
             self.person, self._recalled_from = match.person, None

@@ -26,10 +26,6 @@ class Outline:
         self._spin = 0.0
         self._frames = 0
 
-    @property
-    def spinning(self) -> bool:
-        return abs(self._spin) > _SPINNING
-
     def rescale(self, fx: float, fy: float) -> None:
         self._first_proportions *= fx / fy
         self._mean_side *= math.sqrt(fx * fy)
@@ -37,7 +33,7 @@ class Outline:
     def refine(self, frame: Frame, place: Place, trust: float, *, learn: bool) -> Place:
         """Refine one of the three, in turn. With less `trust`, 0 to 1, the place changes less."""
         self._frames += 1
-        spinning, turn = self.spinning, self._frames % 4
+        spinning, turn = abs(self._spin) > _SPINNING, self._frames % 4
         if turn == 1 or (spinning and turn):
             shape, gain = self._angle, 1.0
         else:

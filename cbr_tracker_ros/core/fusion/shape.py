@@ -51,7 +51,8 @@ class ShapeFilter:
 
     def __init__(self, change: Change, frame: Frame, place: Place) -> None:
         self._change = change
-        self._maps = cv2.convertMaps(_sample_positions(change, place), None, cv2.CV_16SC2)
+        positions = _sample_positions(change, place)
+        self._pixels, self._fractions = cv2.convertMaps(positions[..., 0], positions[..., 1], cv2.CV_16SC2)
         first = self._spectrum(frame, place)
         self._model, self._energy = np.zeros_like(first), np.zeros(len(_FREQUENCIES))
         _blend(self._model, self._energy, first, 0.0, 1.0)
@@ -66,9 +67,10 @@ class ShapeFilter:
         return self._change.apply(place, steps * self._change.step)
 
     def _spectrum(self, frame: Frame, place: Place) -> Floats:
+        """(K, 2, F): the Gabor cells of the changed copies, transformed along the copies."""
         box, size = place.box.grown(_SOURCE_CONTEXT), (_SOURCE_SIDE, _SOURCE_SIDE)
         source = as_grey(cut(frame, box, size, place.angle, smooth=False))
-        samples = cv2.remap(source, *self._maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        samples = cv2.remap(source, self._pixels, self._fractions, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return _transform(gabor_cells(np.asarray(samples, np.uint8)).reshape(CHANNELS, _SAMPLES, -1), _FORWARD)
 
 

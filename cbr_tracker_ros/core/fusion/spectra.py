@@ -23,7 +23,7 @@ CELLS = 32
 #: A window's side in units of the target's.
 CONTEXT = 4.0
 #: The shift, in cells, that each index of a response stands for.
-SHIFTS = np.fft.fftfreq(CELLS, 1 / CELLS)
+SHIFTS = np.fft.fftfreq(CELLS, 1 / CELLS).astype(np.float64)
 
 _ELONGATION = 0.3  # how far a window takes on the target's shape: 0 is square, 1 alike
 _FLAT = 2.0  # grey levels; keeps the noise of plain walls out of the filter

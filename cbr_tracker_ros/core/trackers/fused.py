@@ -1,9 +1,8 @@
 """The default tracker: a correlation filter, the pixel labels, the case base and the face detector together."""
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.features.descriptor import COVERED, describe
-from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.anchor import FaceAnchor
 from cbr_tracker_ros.core.fusion.appearance import Appearance
 from cbr_tracker_ros.core.fusion.belief import Belief
@@ -14,20 +13,19 @@ from cbr_tracker_ros.core.fusion.outline import Outline
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.search import Search
 from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
+from cbr_tracker_ros.core.fusion.teacher import Teacher
 from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
 
-# Scores of a sight: below _WEAK other places are searched too; from _LEARNED it is learned from; from _SURE it is remembered.
+# Scores of a sight: below _WEAK other places are searched too; from _LEARNED it is learned from, and from
+# _SURE it is remembered.
 _WEAK, _LEARNED, _SURE = 0.8, 0.7, 1.4
 _DISTINCT = 0.46  # the likeness from which a sight needs no continuity
-_DETECT_EVERY = 4  # frames
-_CALM = 9
-_CE = 2
+_DETECT_EVERY = 6  # frames
 _WARY_GAP = 2  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
 _HIDDEN_FRAMES = 30  # for which a missing target counts as occluded, not lost
 _WHOLE = 0.85  # the share of the box that must be in the frame for its view to be kept
-_OWN_CASE, _REPEATED = COVERED + 0.3, 0.9  # similarities from which a view would teach the case base nothing
 
 
 class FusedTracker(Tracker):
@@ -61,9 +59,8 @@ class FusedTracker(Tracker):
         self._anchor = FaceAnchor(detector, frame, self._place) if detector and detector.precise else None
         self._belief = Belief(by_identity=self._anchor is not None)
         self._search = Search(self._appearance, self._examiner, self._belief, self._anchor, scans=self._parts.searches)
-        self._cuts = CutWatch(frame, first)
+        self._cuts, self._teacher = CutWatch(frame, first), Teacher(self._parts, self.track)
         self._frames, self._faceness = 0, 0.0
-        self._reported: Floats | None = None
 
     def _rescale(self, fx: float, fy: float) -> None:
         self._place, self._belief.candidate = Place(self._place.box.rescaled(fx, fy), self._place.angle), None
@@ -88,9 +85,6 @@ class FusedTracker(Tracker):
         place, score = self._anchored(sight), sight.score
         self._examiner.note(sight.spot)
         self._search.restart()
-        if sight.strength > _CALM and self._frames % _CE == 1 and not self._outline.spinning:
-            self._place = place
-            return
         if score > _LEARNED:
             sure = score > _SURE and not self._belief.on_probation
             self._appearance.learn(frame, sight.spot.window, place, sure=sure)
@@ -113,23 +107,13 @@ class FusedTracker(Tracker):
         return self._anchor.refine(sight.place, sight.face) if self._anchor and sight.face else sight.place
 
     def _retain(self, frame: Frame, sight: Sight) -> None:
-        """Remember a sure view, and report it to the case base unless a case of this person covers it."""
-        link, view, match = self._parts.link, sight.view, sight.match
-        link.note_frame(self.track, match, match is not None and match.similarity >= COVERED)
-        if (
-            sight.score < _SURE
-            or self._belief.on_probation
-            or sight.place.box.share_inside(Box.of_frame(frame)) < _WHOLE
-        ):
-            return
-        self._memory.keep(view)
-        if match and match.person:
-            self._memory.recognise(view, match)
-            if match.similarity >= _OWN_CASE:
-                return
-        if link.learning and (self._reported is None or view.descriptor @ self._reported < _REPEATED):
-            link.note_doubt(DoubtfulView(view, self._parts.kind, self.track, verified=True))
-            self._reported = view.descriptor
+        """Remember a sure, whole view, and offer it to the case base."""
+        self._teacher.count(sight)
+        whole = sight.place.box.share_inside(Box.of_frame(frame)) > _WHOLE
+        if whole and sight.score > _SURE and not self._belief.on_probation:
+            self._memory.keep(sight.view)
+            self._memory.recognise(sight.view, sight.match)
+            self._teacher.offer(sight, self._memory.person)
 
     def _report(self, frame: Frame, sight: Sight) -> Result:
         belief = self._belief

@@ -1,0 +1,59 @@
+import cv2
+import numpy as np
+import pytest
+
+from cbr_tracker_ros.core import Box
+from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
+from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFilter
+from cbr_tracker_ros.core.fusion.spectra import CELLS, Window, reach_for
+from cbr_tracker_ros.core.fusion.sweep import Sweep
+
+BLOBS = cv2.resize(
+    np.random.default_rng(0).integers(0, 256, (24, 24, 3), np.uint8), (240, 240), None, 0, 0, cv2.INTER_CUBIC
+)
+TARGET = Place(Box(100, 95, 40, 50))
+REACH = reach_for(TARGET.box)
+
+
+@pytest.mark.parametrize("angle", [0.0, 0.7])
+@pytest.mark.parametrize("shift", [(0, 0), (13.5, -7.25), (-30, 22)])
+def test_the_filter_finds_the_target_to_a_pixel(shift, angle):
+    target = Place(TARGET.box, angle)
+    trained = CorrelationFilter(Window.around(BLOBS, target, REACH).spectrum, REACH)
+    window = Window.around(BLOBS, target.moved(*shift), REACH)
+
+    response, _ = trained.responses(window.spectrum)
+    found = window.place_at(*peak(response, *divmod(int(response.argmax()), CELLS)))
+
+    assert found.box == pytest.approx(target.box, abs=1)
+
+
+def test_centring_a_window_rolls_its_cells():
+    window = Window.around(BLOBS, TARGET, REACH)
+
+    centred = np.fft.irfft2(window.centred_on(window.place_at(3, -2)))
+
+    assert centred == pytest.approx(np.roll(np.fft.irfft2(window.spectrum), (2, -3), (1, 2)), abs=1e-5)
+
+
+@pytest.mark.parametrize("change", [SIZE, ANGLE, PROPORTIONS])
+@pytest.mark.parametrize("steps", [-1.2, 0, 1.2])
+def test_a_shape_filter_undoes_its_change(change, steps):
+    shape, place = ShapeFilter(change, BLOBS, TARGET), change.apply(TARGET, steps * change.step)
+
+    for _ in range(4):
+        place = shape.refine(BLOBS, place, 1.0, 0.0)
+
+    assert place.box == pytest.approx(TARGET.box, abs=1)
+    assert place.angle == pytest.approx(0, abs=0.02)
+
+
+def test_a_sweep_starts_at_the_last_place_and_leaves_no_gap():
+    frame, last = np.zeros((480, 640), np.uint8), Box(500, 380, 30, 30)
+
+    places = Sweep().next_places(frame, last, (4.0, 4.0), 1000)
+
+    assert Place(last).distance(places[0]) < 1.5
+    for x, y in np.random.default_rng(0).uniform(0, (640, 480), (50, 2)):
+        assert min(Place(Box.around(x, y, 30, 30)).distance(place) for place in places) < 1.5
