@@ -24,7 +24,7 @@
     target: "face"
     # Targets followed at once. Each costs processor time.
     max_targets: 32
-    # People out of view who keep their id for a return. Each costs memory.
+    # People out of view who keep their id for a return. Each costs about 10 kB.
     max_absent: 128
     # Seconds between searches for new faces. Longer is cheaper, and finds them later.
     scan_interval: 0.2

@@ -8,7 +8,7 @@ import scipy.linalg
 from numpy.random import Generator
 
 from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE
-from cbr_tracker_ros.core.features.descriptor import Projection, Projections, pooled_magnitudes
+from cbr_tracker_ros.core.features.descriptor import Projection, Projections, as_table, pooled_magnitudes
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.training.material import Portrait, read_portraits, read_stills
 from cbr_tracker_ros.training.samples import Framing, background_patch, degraded, face_patch
@@ -40,14 +40,14 @@ def learn_projections(portraits: Path, clips: Path) -> Projections:
     )
     averages = np.array([studio.average_face() for _ in range(_PROTOTYPES)])
     identity = identity_projection(np.array([studio.one_person() for _ in range(_GROUPS)]), averages)
-    return Projections(descriptor, identity, np.array([identity(face) for face in averages]))
+    return Projections(descriptor, identity, as_table(np.array([identity(face) for face in averages])))
 
 
 def descriptor_projection(faces: Floats, backgrounds: Floats) -> Projection:
     """The axes along which faces (N, F) stand out most from backgrounds (M, F)."""
     mean = backgrounds.mean(0)
     _, axes = _discriminant(_moment(faces - mean), _moment(backgrounds - mean), _DESCRIPTOR_RIDGE)
-    return Projection(mean, axes)
+    return Projection.of(mean, axes)
 
 
 def identity_projection(groups: Floats, averages: Floats) -> Projection:
@@ -56,7 +56,7 @@ def identity_projection(groups: Floats, averages: Floats) -> Projection:
     within = (groups - centres[:, None]).reshape(-1, len(mean))
     nuisance = _moment(within) + _FRAMING_NUISANCE * _moment(averages - mean)
     ratios, axes = _discriminant(_moment(centres - mean), nuisance, _IDENTITY_RIDGE)
-    return Projection(mean, axes / np.sqrt(ratios / ratios.mean())[:, None])
+    return Projection.of(mean, axes / np.sqrt(ratios / ratios.mean())[:, None])
 
 
 class _Studio:

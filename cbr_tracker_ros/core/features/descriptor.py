@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, PATCH_SIDE, View
@@ -21,6 +22,8 @@ from cbr_tracker_ros.core.features.window import as_grey, cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.jit import kernel
 from cbr_tracker_ros.core.result import TargetKind
+
+Table = NDArray[np.int8]
 
 #: A patch shows the box grown by this much, which is enough for a detector to check it.
 PATCH_CONTEXT = 4 / 3
@@ -34,6 +37,7 @@ _PATCH_CELLS = PATCH_SIDE // CELL
 _BOX_CELLS = round(_PATCH_CELLS / PATCH_CONTEXT)
 _MARGIN = (_PATCH_CELLS - _BOX_CELLS) // 2
 _BINS = 8
+_LEVELS = 127
 _PROTOTYPE_SHARPNESS = 30.0  # how much the nearest prototypes outweigh the others
 _PROTOTYPE_SHARE = 0.7
 _BLANK_DEVIATION = 1.0  # grey levels
@@ -55,10 +59,14 @@ class Projection(NamedTuple):
     """mean (F,) and axes (DESCRIPTOR_SIZE, F), for F pooled magnitudes."""
 
     mean: Floats
-    axes: Floats
+    axes: Table
+
+    @classmethod
+    def of(cls, mean: Floats, axes: Floats) -> "Projection":
+        return cls(mean, as_table(axes / np.abs(axes).max()))
 
     def __call__(self, pooled: Floats) -> Floats:
-        return _unit_projection(pooled, self.mean, self.axes)
+        return _unit(_products(self.axes, pooled - self.mean))
 
 
 class Projections(NamedTuple):
@@ -66,18 +74,22 @@ class Projections(NamedTuple):
 
     descriptor: Projection
     identity: Projection
-    prototypes: Floats
+    prototypes: Table
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
-            parts = (*self.descriptor, *self.identity, self.prototypes)
-            np.savez_compressed(file, *(part.astype(np.float16) for part in parts))
+            np.savez_compressed(file, *self.descriptor, *self.identity, self.prototypes)
+
+
+def as_table(values: Floats) -> Table:
+    """Values from -1 to 1 as bytes. As floats, the tables would push all else out of the processor's cache."""
+    return np.asarray(np.rint(values * _LEVELS), np.int8)
 
 
 @cache
 def _projections() -> Projections:
     with np.load(SHIPPED_PROJECTIONS) as stored:
-        parts = [stored[name].astype(np.float32) for name in sorted(stored)]
+        parts = [stored[name] for name in sorted(stored)]
     return Projections(Projection(*parts[:2]), Projection(*parts[2:4]), parts[4])
 
 
@@ -109,7 +121,7 @@ def describe_patch(patch: Frame, kind: TargetKind) -> View:
 
 def template_of(descriptor: Floats) -> Floats:
     """(CHANNELS, 12, 12): weights for the Gabor cells of a box, whose sum rises with similarity to `descriptor`."""
-    pooled = (descriptor @ _projections().descriptor.axes).reshape(CHANNELS, _BINS, _BINS)
+    pooled = _unit(_weighted_sum(_projections().descriptor.axes, descriptor)).reshape(CHANNELS, _BINS, _BINS)
     inner = _POOLING[:, _MARGIN:-_MARGIN]
     return np.asarray(inner.T @ pooled @ inner, np.float32)
 
@@ -119,42 +131,35 @@ def case_confidence(similarity: float) -> float:
     return 1 / (1 + math.exp(_CONFIDENCE_SLOPE * (COVERED - similarity)))
 
 
-@kernel
-def _personal(face: Floats, prototypes: Floats) -> Floats:
-    """(D,), (P, D) -> (D,) of length 1: what is left of a face without its part along the nearest prototypes."""
-    common = np.zeros(len(face), np.float32)
-    for prototype in prototypes:
-        weight = np.exp(np.float32(_PROTOTYPE_SHARPNESS) * _dot(prototype, face))
-        for i in range(len(face)):
-            common[i] += weight * prototype[i]
-    share = np.float32(_PROTOTYPE_SHARE) * _dot(common, face) / _dot(common, common)
-    for i in range(len(face)):
-        common[i] = face[i] - share * common[i]
-    return _scaled_to_unit(common)
+def _personal(face: Floats, prototypes: Table) -> Floats:
+    """What is left of a face, at length 1, without its part along the nearest prototypes."""
+    weights = np.exp(_products(prototypes, face) * np.float32(_PROTOTYPE_SHARPNESS / _LEVELS))
+    common = _unit(_weighted_sum(prototypes, weights))
+    return _unit(face - _PROTOTYPE_SHARE * float(common @ face) * common)
+
+
+def _unit(values: Floats) -> Floats:
+    return values / np.float32(math.sqrt(float(values @ values) + 1e-12))
 
 
 @kernel
-def _unit_projection(values: Floats, mean: Floats, axes: Floats) -> Floats:
-    """(F,), (F,), (D, F) -> (D,) of length 1."""
-    centred, out = values - mean, np.empty(len(axes), np.float32)
-    for row in range(len(axes)):
-        out[row] = _dot(axes[row], centred)
-    return _scaled_to_unit(out)
+def _products(table: Table, values: Floats) -> Floats:
+    """(R, N), (N,) -> (R,): `table @ values`."""
+    out = np.empty(len(table), np.float32)
+    for row in range(len(table)):
+        total = np.float32(0)
+        for i in range(len(values)):
+            total += np.float32(table[row, i]) * values[i]
+        out[row] = total
+    return out
 
 
 @kernel
-def _scaled_to_unit(values: Floats) -> Floats:
-    """(D,), in place."""
-    length = np.sqrt(_dot(values, values) + np.float32(1e-12))
-    for i in range(len(values)):
-        values[i] /= length
-    return values
-
-
-@kernel
-def _dot(one: Floats, other: Floats) -> np.float32:
-    """(N,), (N,). numba's own would load SciPy's BLAS, whose threads spin."""
-    total = np.float32(0)
-    for i in range(len(one)):
-        total += one[i] * other[i]
-    return total
+def _weighted_sum(table: Table, weights: Floats) -> Floats:
+    """(R, N), (R,) -> (N,): `weights @ table`."""
+    out = np.zeros(table.shape[1], np.float32)
+    for row in range(len(table)):
+        weight = weights[row]
+        for i in range(len(out)):
+            out[i] += weight * np.float32(table[row, i])
+    return out
