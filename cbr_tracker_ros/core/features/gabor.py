@@ -35,19 +35,20 @@ def _wavelet_factors() -> Floats:
 WAVELETS = _wavelet_factors()
 
 
-def gabor_cells(grey: Frame, flat: float = 0.5) -> Floats:
-    """(H, W) grey -> (CHANNELS, H // CELL, W // CELL): roots of magnitudes, divided by the local contrast.
+def gabor_cells(grey: Frame, flat: float = 0.5, channels: int = CHANNELS) -> Floats:
+    """(H, W) grey -> (channels, H // CELL, W // CELL): roots of magnitudes, divided by the local contrast.
 
     A cell whose magnitudes lie below `flat`, in grey levels, is left faint instead of being amplified.
+    The first `ORIENTATIONS` channels are the fine scale.
     """
-    cells = gabor_magnitudes(grey)
+    cells = gabor_magnitudes(grey, channels)
     _normalise(cells, flat)
     return cells
 
 
-def gabor_magnitudes(grey: Frame) -> Floats:
-    """(H, W) grey -> (CHANNELS, H // CELL, W // CELL), with the image's edge repeated outwards."""
-    return _magnitudes(grey if grey.flags.carray else grey.copy(), WAVELETS)
+def gabor_magnitudes(grey: Frame, channels: int = CHANNELS) -> Floats:
+    """(H, W) grey -> (channels, H // CELL, W // CELL), with the image's edge repeated outwards."""
+    return _magnitudes(grey if grey.flags.carray else grey.copy(), WAVELETS[: channels // 2])
 
 
 @kernel

@@ -16,7 +16,7 @@ from cbr_tracker_ros.core.labelling.labeller import Labeller, centred_mask
 
 # The settled weights' share in the response, near the last place and in a search.
 _SETTLED_NEAR, _SETTLED_FAR = 0.45, 0.7
-_COLOUR_SHARE = 0.4  # beside the filter's response
+_COLOUR_SHARE = 0.2  # beside the filter's response
 _NEARNESS = 0.15  # how strongly a short move is preferred
 # In frames that are learned from.
 _LESSON_EVERY, _LABELS_EVERY, _SAMPLE_EVERY = 2, 6, 6

@@ -7,14 +7,15 @@ from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Sight
 
 # The score that a sight needs to hold the target, and to take it up again after a long gap.
-_HOLD, _RETURN = 0.7, 1.1
+_HOLD, _RETURN = 0.75, 1.1
 _LONG_GAP = 9  # frames
 _CREDIT = 1.0  # the most evidence that a held target has in hand
 # The evidence that a return needs, the most that one frame gives, and the most that stands against a candidate.
 _PROOF, _PROOF_STEP, _DEBT = 0.5, 0.3, 0.3
 # The likeness that speaks neither for nor against a return, and the evidence for each unit beyond it.
 _SAME, _IDENTITY_GAIN = SAME_PERSON + 0.03, 2.5
-_COLOUR_DOUBT = 0.1  # the likeness that the wrong colours cost
+# The likeness that the wrong colours cost and, after a break, that a place without a face does: hair looks like hair.
+_COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.2
 # After a return by identity: the frames for which likeness must stay up, and how far it may sag.
 _PROBATION, _SAG = 15, 0.1
 # Confidence is a logistic function of the smoothed score, which follows a fall of more than _DROP at once.
@@ -92,6 +93,8 @@ class Belief:
         """The evidence for or against the target that one sight gives."""
         absence = min(self.gap / _LONG_GAP, 1.0)
         likeness = sight.likeness - _COLOUR_DOUBT * (1 - sight.colour)
+        if self._by_identity and self.broken and not sight.faceness:
+            likeness -= _FACELESS_DOUBT
         if self.on_probation:
             return min(sight.score - _HOLD, _IDENTITY_GAIN * (likeness - _SAME + _SAG))
         if self.asks_who and self.gap:

@@ -9,7 +9,7 @@ from cbr_tracker_ros.core.fusion.sights import Sight
 #: The move, in sides, up to which a box is taken to have stayed on the same thing.
 STEP = 0.6
 # To draw a held box further, a sight needs this score and this lead. A guess is drawn by less, or by any face.
-_LEAP, _LEAD = 0.95, 0.3
+_LEAP, _LEAD = 1.05, 0.3
 _GUESS_LEAP, _GUESS_LEAD = 0.6, 0.25
 # Distance from the last place costs this much per side, up to _FAR sides, and less as the gap passes _PATIENCE frames.
 _DISTANCE_COST, _FAR, _PATIENCE = 0.12, 3.0, 30

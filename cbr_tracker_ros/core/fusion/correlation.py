@@ -12,12 +12,12 @@ from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Spectrum
 from cbr_tracker_ros.core.jit import kernel
 
-_PEAK_WIDTH = 0.085  # of the wanted response, in units of the target's side
+_PEAK_WIDTH = 0.095  # of the wanted response, in units of the target's side
 _SUPPORT = 1.15  # the radius at which a cell's share in a lesson has halved, in units of half the target
-_INERTIA = 0.12  # more makes a lesson change the filter less
+_INERTIA = 0.1  # more makes a lesson change the filter less
 _FIRST_LESSONS, _FIRST_INERTIA = 10, 0.02
 _DECAY = 0.005  # the share of the weights that each lesson forgets
-_SETTLING = 0.02  # the share of the newest weights in the settled ones
+_SETTLING = 0.015  # the share of the newest weights in the settled ones
 
 
 class CorrelationFilter:
@@ -94,6 +94,8 @@ def peak(scores: Floats, y: int, x: int) -> tuple[float, float]:
 
 @kernel
 def _vertex(before: float, at: float, after: float) -> float:
+    floor = 0.1 * abs(at) + 1e-6
+    before, at, after = np.log(max(before, 0) + floor), np.log(max(at, 0) + floor), np.log(max(after, 0) + floor)
     bend = before - 2 * at + after
     return min(max(0.5 * (before - after) / bend, -0.5), 0.5) if bend < 0 else 0.0
 

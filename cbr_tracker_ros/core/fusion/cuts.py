@@ -1,34 +1,38 @@
 """Notice when a frame does not continue the one before: a cut, a covered lens, lights going out."""
 
+import math
+
 import cv2
 import numpy as np
 
 from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.features.window import as_grey
-from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.frame import Floats, Frame
 
-# The similarities from which a view, and a frame's coarse brightness, continue the ones before.
-_SAME_VIEW, _SAME_SCENE = 0.4, 0.7
+# The similarities from which a frame's coarse brightness, and a view, continue the ones before.
+_SAME_SCENE, _SAME_VIEW = 0.7, 0.4
 
 
 class CutWatch:
+    """Call `scene_jumps` and then `is_cut` on every frame."""
+
     def __init__(self, frame: Frame, view: View) -> None:
-        self._thumbnail, self._view = _thumbnail(frame), view
+        self._scene, self._view, self._jump = _coarse(frame), view, 0.0
 
-    def sees_cut(self, frame: Frame, view: View) -> bool:
-        """Whether the box has gone blank, or both it and the scene have changed at once. Call it on every frame."""
-        before, seen = self._thumbnail, self._view
-        self._thumbnail, self._view = _thumbnail(frame), view
-        if view.identity @ seen.identity > _SAME_VIEW:
-            return False
-        return view.blank or _correlation(before, self._thumbnail) < _SAME_SCENE
+    def scene_jumps(self, frame: Frame) -> bool:
+        before, self._scene = self._scene, _coarse(frame)
+        self._jump = _SAME_SCENE - float(before @ self._scene)
+        return self._jump > 0
 
-
-def _thumbnail(frame: Frame) -> Frame:
-    return np.asarray(cv2.resize(frame, (32, 24), interpolation=cv2.INTER_NEAREST), np.uint8)
+    def is_cut(self, view: View) -> bool:
+        """Whether the box has gone blank, or changed with the scene. A fast pan changes the scene alone."""
+        before, self._view = self._view, view
+        return view.blank or (self._jump > 0 and float(view.identity @ before.identity) < _SAME_VIEW + self._jump)
 
 
-def _correlation(*thumbnails: Frame) -> float:
-    coarse = (cv2.resize(as_grey(small), (8, 6), interpolation=cv2.INTER_AREA) for small in thumbnails)
-    one, other = (values.ravel() - values.mean() for values in coarse)
-    return float(one @ other / (np.sqrt((one @ one) * (other @ other)) + 1))
+def _coarse(frame: Frame) -> Floats:
+    """(48,): the frame's brightness, with mean 0 and length 1, or less for a blank one."""
+    sampled = as_grey(np.asarray(cv2.resize(frame, (32, 24), interpolation=cv2.INTER_NEAREST), np.uint8))
+    small = cv2.resize(sampled, (8, 6), interpolation=cv2.INTER_AREA)
+    values = np.subtract(small.ravel(), cv2.mean(small)[0], dtype=np.float32)
+    return np.asarray(values / (math.sqrt(values @ values) + 1), np.float32)

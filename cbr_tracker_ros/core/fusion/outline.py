@@ -7,12 +7,12 @@ from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFilter
 
-_SHAPE_RATE = 0.08
+_SHAPE_RATE = 0.1
 _PROPORTION_GAIN = 0.4
 # Errors of shape add up, so each frame pulls the angle towards upright, the proportions towards the first ones
 # and the size towards its slow mean.
-_ANGLE_SPRING, _PROPORTION_SPRING, _SIZE_SPRING = 0.025, 0.05, 0.015
-_MEAN_SIZE_RATE = 0.005
+_ANGLE_SPRING, _PROPORTION_SPRING, _SIZE_SPRING = 0.025, 0.05, 0.02
+_MEAN_SIZE_RATE, _CONFIRMED_SIZE_RATE = 0.005, 0.4
 # A turn adds this share of itself to the spin, in radians a frame, which carries on and fades.
 _SPIN_GAIN, _SPIN_KEPT, _SPINNING = 0.2, 0.9, 0.02
 _SMALLEST_SIDE = 8.0  # pixels
@@ -29,6 +29,10 @@ class Outline:
     def rescale(self, fx: float, fy: float) -> None:
         self._first_proportions *= fx / fy
         self._mean_side *= math.sqrt(fx * fy)
+
+    def confirm_size(self, side: float) -> None:
+        """A detector vouches for this size, so it is no error to be pulled back."""
+        self._mean_side *= (side / self._mean_side) ** _CONFIRMED_SIZE_RATE
 
     def refine(self, frame: Frame, place: Place, trust: float, *, learn: bool) -> Place:
         """Refine one of the three, in turn. With less `trust`, 0 to 1, the place changes less."""

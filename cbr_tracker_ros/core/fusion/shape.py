@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cbr_tracker_ros.core.features.gabor import CHANNELS, gabor_cells
+from cbr_tracker_ros.core.features.gabor import ORIENTATIONS, gabor_cells
 from cbr_tracker_ros.core.features.window import as_grey, cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.place import Place
@@ -71,7 +71,10 @@ class ShapeFilter:
         box, size = place.box.grown(_SOURCE_CONTEXT), (_SOURCE_SIDE, _SOURCE_SIDE)
         source = as_grey(cut(frame, box, size, place.angle, smooth=False))
         samples = cv2.remap(source, self._pixels, self._fractions, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return _transform(gabor_cells(np.asarray(samples, np.uint8)).reshape(CHANNELS, _SAMPLES, -1), _FORWARD)
+        return _transform(
+            gabor_cells(np.asarray(samples, np.uint8), channels=ORIENTATIONS).reshape(ORIENTATIONS, _SAMPLES, -1),
+            _FORWARD,
+        )
 
 
 def _sample_positions(change: Change, place: Place) -> Floats:

@@ -73,10 +73,10 @@ class Examiner:
         visible = not view.blank and box.share_inside(Box.of_frame(frame)) > _IN_FRAME
         return Sight(spot, view, cases.retrieve(view), *self._shares(spot), self._memory.likeness(view, cases), visible)
 
-    def examine_next(self, frame: Frame, spot: Spot) -> Sight:
+    def examine_next(self, frame: Frame, spot: Spot, *, afresh: bool) -> Sight:
         """The same, for the spot that follows on from the last frame's; a plain one may borrow that frame's view."""
         last, (strength, colour), self._last = self._last, self._shares(spot), None
-        if last is not None and min(strength, last.strength) > _PLAIN:
+        if last is not None and not afresh and min(strength, last.strength) > _PLAIN:
             return replace(last, spot=spot, strength=strength, colour=colour, face=None)
         self._last = self.examine(frame, spot)
         return self._last

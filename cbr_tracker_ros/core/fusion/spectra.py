@@ -1,4 +1,7 @@
-"""What the correlation filter sees: the Fourier transform of Gabor magnitudes and colours around a place."""
+"""What the correlation filter sees: the Fourier transform of Gabor magnitudes and colours around a place.
+
+Only the fine scale is used: the coarse one costs a fifth of a frame's time and measures no better.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
+from cbr_tracker_ros.core.features.gabor import CELL, ORIENTATIONS, gabor_cells
 from cbr_tracker_ros.core.features.window import as_colour, as_grey, cut, prefetch
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.place import Place
@@ -26,8 +29,8 @@ CONTEXT = 4.0
 SHIFTS = np.fft.fftfreq(CELLS, 1 / CELLS).astype(np.float64)
 
 _ELONGATION = 0.3  # how far a window takes on the target's shape: 0 is square, 1 alike
-_FLAT = 2.0  # grey levels; keeps the noise of plain walls out of the filter
-_GREY_WEIGHT, _HUE_WEIGHT = 0.22, 0.7
+_FLAT = 1.5  # grey levels; keeps the noise of plain walls out of the filter
+_GREY_WEIGHT, _HUE_WEIGHT = 0.35, 1.0
 _TAPER = np.sqrt(np.outer(*2 * [np.hanning(CELLS + 2)[1:-1]])).astype(np.float32) / CELLS
 
 
@@ -52,7 +55,9 @@ class Window(NamedTuple):
         pixels = cut(frame, box, (CELLS * CELL, CELLS * CELL), place.angle, smooth=False)
         half = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # halving has a fast path
         picture = as_colour(np.asarray(cv2.resize(half, (CELLS, CELLS), interpolation=cv2.INTER_AREA), np.uint8))
-        channels = _channels(gabor_cells(as_grey(pixels), _FLAT), picture, _TAPER, _GREY_WEIGHT, _HUE_WEIGHT)
+        channels = _channels(
+            gabor_cells(as_grey(pixels), _FLAT, ORIENTATIONS), picture, _TAPER, _GREY_WEIGHT, _HUE_WEIGHT
+        )
         return cls(place, (box.w / CELLS, box.h / CELLS), scipy.fft.rfft2(channels), picture)
 
     def place_at(self, across: float, down: float) -> Place:

@@ -19,8 +19,7 @@ from cbr_tracker_ros.core.trackers.base import Tracker
 
 # Scores of a sight: below _WEAK other places are searched too; from _LEARNED it is learned from, and from
 # _SURE it is remembered.
-_WEAK, _LEARNED, _SURE = 0.8, 0.7, 1.4
-_DISTINCT = 0.46  # the likeness from which a sight needs no continuity
+_WEAK, _LEARNED, _SURE = 0.8, 0.7, 1.3
 _DETECT_EVERY = 6  # frames
 _WARY_GAP = 2  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
@@ -71,8 +70,9 @@ class FusedTracker(Tracker):
         """The sight that follows on from the last frame's."""
         belief = self._belief
         self._frames, self._examiner.wary = self._frames + 1, belief.gap > _WARY_GAP
-        sight = self._examiner.examine_next(frame, self._appearance.locate(frame, belief.candidate or self._place))
-        if self._cuts.sees_cut(frame, sight.view) and sight.likeness < _DISTINCT and not belief.broken:
+        spot = self._appearance.locate(frame, belief.candidate or self._place)
+        sight = self._examiner.examine_next(frame, spot, afresh=self._cuts.scene_jumps(frame))
+        if self._cuts.is_cut(sight.view) and not belief.broken:
             belief.break_off()
         if self._anchor and sight.visible and self._frames % _DETECT_EVERY == 0:
             sight.face = self._anchor.face_at(frame, sight.place)
@@ -85,6 +85,8 @@ class FusedTracker(Tracker):
         place, score = self._anchored(sight), sight.score
         self._examiner.note(sight.spot)
         self._search.restart()
+        if sight.face:
+            self._outline.confirm_size(place.box.side)
         if score > _LEARNED:
             sure = score > _SURE and not self._belief.on_probation
             self._appearance.learn(frame, sight.spot.window, place, sure=sure)
