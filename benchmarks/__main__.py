@@ -7,7 +7,7 @@ import sys
 from itertools import takewhile
 
 NAMES = ("trackers", "nodes", "crowd", "casebase", "interfaces")
-LONG_NAMES = ("videos", "endurance", "soak")
+LONG_NAMES = ("ablation", "videos", "endurance", "soak")
 
 
 def main() -> None:
