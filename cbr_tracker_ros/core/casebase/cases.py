@@ -55,7 +55,6 @@ class Match(NamedTuple):
     case_id: int
     similarity: float
     descriptor: Floats
-    identity: Floats
     person: str
 
 
@@ -89,5 +88,4 @@ class CaseBase:
             return None
         similarities = self.descriptors @ view.descriptor
         best = int(similarities.argmax())
-        vectors = self.descriptors[best], self.identities[best]
-        return Match(self.ids.item(best), similarities.item(best), *vectors, self.persons[best])
+        return Match(self.ids.item(best), similarities.item(best), self.descriptors[best], self.persons[best])

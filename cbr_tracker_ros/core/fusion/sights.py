@@ -16,7 +16,7 @@ from cbr_tracker_ros.core.trackers.base import Parts
 
 # Beside strength and likeness, which count once each.
 _COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.4
-_ANY_CASE = 0.3  # the similarity that background reaches to some case
+_ANY_CASE, _ANYBODY = 0.3, 0.2  # the similarity of background to some case, and of a stranger to a person's
 _SETTLED_SHARE, _WARY_SETTLED_SHARE = 0.55, 0.9  # in the strength
 _QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the newest ones
 _STRONGEST, _FAINTEST = 1.2, 0.05
@@ -29,7 +29,8 @@ class Sight:
     """A candidate for the target in one frame.
 
     strength, colour: the filter's and the colours' response, as shares of what the target usually gives.
-    likeness:         the view's similarity to the target's remembered views.
+    likeness:         the view's similarity to the target's remembered views and cases.
+    cover:            how far the cases vouch for the view: as a face, and as this person's.
     visible:          false for a blank place, or one that is mostly off the frame.
     faceness:         the detector's score here, in this frame or at its last look.
     """
@@ -40,6 +41,7 @@ class Sight:
     strength: float
     colour: float
     likeness: float
+    cover: float
     visible: bool
     faceness: float = 0.0
     face: Detection | None = None
@@ -51,8 +53,7 @@ class Sight:
     @property
     def score(self) -> float:
         """About 2 for the target in plain view, and below 0.7 for most other things."""
-        case = max(self.match.similarity - _ANY_CASE, 0.0) if self.match else 0.0
-        extras = _FACE_WEIGHT * self.faceness + _CASE_WEIGHT * case - _COLOUR_WEIGHT * (1 - self.colour)
+        extras = _FACE_WEIGHT * self.faceness + _CASE_WEIGHT * self.cover - _COLOUR_WEIGHT * (1 - self.colour)
         return self.strength + self.likeness + extras if self.visible else 0.0
 
 
@@ -71,7 +72,10 @@ class Examiner:
         (box, angle), cases = spot.place, self._parts.link.cases
         view = describe(frame, box, self._parts.kind, angle)
         visible = not view.blank and box.share_inside(Box.of_frame(frame)) > _IN_FRAME
-        return Sight(spot, view, cases.retrieve(view), *self._shares(spot), self._memory.likeness(view, cases), visible)
+        match, familiarity = cases.retrieve(view), self._memory.familiarity(view, cases)
+        likeness = max(self._memory.likeness(view), familiarity)
+        cover = max(match.similarity - _ANY_CASE if match else 0.0, 0.0) + max(familiarity - _ANYBODY, 0.0)
+        return Sight(spot, view, match, *self._shares(spot), likeness, cover, visible)
 
     def examine_next(self, frame: Frame, spot: Spot, *, afresh: bool) -> Sight:
         """The same, for the spot that follows on from the last frame's; a plain one may borrow that frame's view."""

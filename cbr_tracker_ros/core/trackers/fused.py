@@ -114,7 +114,7 @@ class FusedTracker(Tracker):
         whole = sight.place.box.share_inside(Box.of_frame(frame)) > _WHOLE
         if whole and sight.score > _SURE and not self._belief.on_probation:
             self._memory.keep(sight.view)
-            self._memory.recognise(sight.view, sight.match)
+            self._memory.recognise(sight.view, self._parts.link.cases)
             self._teacher.offer(sight, self._memory.person)
 
     def _report(self, frame: Frame, sight: Sight) -> Result:
