@@ -34,15 +34,15 @@ class Outline:
         """A detector vouches for this size, so it is no error to be pulled back."""
         self._mean_side *= (side / self._mean_side) ** _CONFIRMED_SIZE_RATE
 
-    def refine(self, frame: Frame, place: Place, trust: float, *, learn: bool) -> Place:
-        """Refine one of the three, in turn. With less `trust`, 0 to 1, the place changes less."""
+    def refine(self, frame: Frame, place: Place, trust: float) -> Place:
+        """Refine one of the three, in turn. With a `trust` below 1, the place changes less."""
         self._frames += 1
         spinning, turn = abs(self._spin) > _SPINNING, self._frames % 4
         if turn == 1 or (spinning and turn):
             shape, gain = self._angle, 1.0
         else:
             shape, gain = (self._proportions, _PROPORTION_GAIN) if turn == 3 else (self._size, 1.0)
-        refined = shape.refine(frame, place, gain * trust**2, _SHAPE_RATE * learn)
+        refined = shape.refine(frame, place, gain * min(trust, 1.0) ** 2, _SHAPE_RATE)
         self._spin = _SPIN_KEPT * self._spin + _SPIN_GAIN * (refined.angle - place.angle)
         before = place.box.side
         fits = min(_SMALLEST_SIDE, before) <= refined.box.side <= max(min(frame.shape[:2]), before)

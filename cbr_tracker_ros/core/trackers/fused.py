@@ -17,9 +17,8 @@ from cbr_tracker_ros.core.fusion.teacher import Teacher
 from cbr_tracker_ros.core.result import Result, State
 from cbr_tracker_ros.core.trackers.base import Tracker
 
-# Scores of a sight: below _WEAK other places are searched too; from _LEARNED it is learned from, and from
-# _SURE it is remembered.
-_WEAK, _LEARNED, _SURE = 0.8, 0.7, 1.3
+# Scores of a sight: below _WEAK other places are searched too, and from _SURE it is remembered.
+_WEAK, _SURE = 0.8, 1.3
 _DETECT_EVERY = 6  # frames
 _WARY_GAP = 2  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
@@ -82,15 +81,13 @@ class FusedTracker(Tracker):
 
     def _accept(self, frame: Frame, sight: Sight) -> None:
         """Move to the target, refine its box, and learn its look."""
-        place, score = self._anchored(sight), sight.score
+        place = self._anchored(sight)
         self._examiner.note(sight.spot)
         self._search.restart()
         if sight.face:
             self._outline.confirm_size(place.box.side)
-        if score > _LEARNED:
-            sure = score > _SURE and not self._belief.on_probation
-            self._appearance.learn(frame, sight.spot.window, place, sure=sure)
-        self._place = self._outline.refine(frame, place, min(sight.strength, 1.0), learn=score > _LEARNED)
+        self._appearance.learn(frame, sight.spot.window, place, sure=self._is_sure(sight))
+        self._place = self._outline.refine(frame, place, sight.strength)
 
     def _guess(self, frame: Frame, sight: Sight) -> None:
         """Stay with a doubtful sight, which may be the target changing fast, but remember nothing of it."""
@@ -99,7 +96,7 @@ class FusedTracker(Tracker):
             return
         place = self._anchored(sight)
         self._appearance.adapt(sight.spot.window, place)
-        place = self._outline.refine(frame, place, min(sight.strength, 1.0), learn=True)
+        place = self._outline.refine(frame, place, sight.strength)
         if belief.held:
             self._place = place
         else:
@@ -108,11 +105,14 @@ class FusedTracker(Tracker):
     def _anchored(self, sight: Sight) -> Place:
         return self._anchor.refine(sight.place, sight.face) if self._anchor and sight.face else sight.place
 
+    def _is_sure(self, sight: Sight) -> bool:
+        return sight.score > _SURE and not self._belief.on_probation
+
     def _retain(self, frame: Frame, sight: Sight) -> None:
         """Remember a sure, whole view, and offer it to the case base."""
         self._teacher.count(sight)
         whole = sight.place.box.share_inside(Box.of_frame(frame)) > _WHOLE
-        if whole and sight.score > _SURE and not self._belief.on_probation:
+        if whole and self._is_sure(sight):
             self._memory.keep(sight.view)
             self._memory.recognise(sight.view, self._parts.link.cases)
             self._teacher.offer(sight, self._memory.person)
