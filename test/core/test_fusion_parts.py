@@ -4,9 +4,10 @@ import pytest
 
 from cbr_tracker_ros.core import Box
 from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
+from cbr_tracker_ros.core.fusion.fourier import CELLS, forward, inverse
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFilter
-from cbr_tracker_ros.core.fusion.spectra import CELLS, Window, reach_for
+from cbr_tracker_ros.core.fusion.spectra import Window, reach_for
 from cbr_tracker_ros.core.fusion.sweep import Sweep
 
 BLOBS = cv2.resize(
@@ -27,6 +28,13 @@ def test_the_filter_finds_the_target_to_a_pixel(shift, angle):
     found = window.place_at(*peak(response, *divmod(int(response.argmax()), CELLS)))
 
     assert found.box == pytest.approx(target.box, abs=1)
+
+
+def test_the_matrix_transforms_are_numpys():
+    cells = np.random.default_rng(0).standard_normal((3, CELLS, CELLS), np.float32)
+
+    assert forward(cells) == pytest.approx(np.fft.rfft2(cells), abs=1e-3)
+    assert inverse(forward(cells)) == pytest.approx(cells, abs=1e-4)
 
 
 def test_centring_a_window_rolls_its_cells():

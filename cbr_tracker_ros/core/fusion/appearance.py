@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
+from cbr_tracker_ros.core.fusion.fourier import CELLS, Spectrum
 from cbr_tracker_ros.core.fusion.place import Place
-from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Spectrum, Window, reach_for
+from cbr_tracker_ros.core.fusion.spectra import CONTEXT, SHIFTS, Window, reach_for
 from cbr_tracker_ros.core.labelling.labeller import Labeller, centred_mask
 
-# The settled weights' share in the response, near the last place and in a search.
-_SETTLED_NEAR, _SETTLED_FAR = 0.45, 0.7
+# The settled weights' share in the response: after `adapt`, near the last place, and in a search.
+_SETTLED_ADAPTED, _SETTLED_NEAR, _SETTLED_FAR = 0.1, 0.45, 0.7
 _COLOUR_SHARE = 0.2  # beside the filter's response
 _NEARNESS = 0.15  # how strongly a short move is preferred
 # In frames that are learned from.
@@ -54,11 +55,11 @@ class Appearance:
         self._lessons = 0
         self._random = random.Random(0)
 
-    def locate(self, frame: Frame, place: Place, *, near: bool = True) -> Spot:
-        """Search around `place`. With `near`, a short move is preferred."""
+    def locate(self, frame: Frame, place: Place, *, near: bool = True, adapted: bool = False) -> Spot:
+        """Search around `place`. With `near`, a short move is preferred; with `adapted`, the newest look."""
         window = Window.around(frame, place, self.reach)
         newest, settled = self._filter.responses(window.spectrum)
-        share = _SETTLED_NEAR if near else _SETTLED_FAR
+        share = _SETTLED_ADAPTED if adapted else _SETTLED_NEAR if near else _SETTLED_FAR
         response = np.asarray(cv2.addWeighted(newest, 1 - share, settled, share, 0), np.float32)
         colour = cv2.blur(self._labeller.likelihood(window.picture), self._core).take(_CENTRE_FIRST)
         merit = cv2.scaleAdd(colour, _COLOUR_SHARE, response)
@@ -70,24 +71,23 @@ class Appearance:
 
     def learn(self, frame: Frame, window: Window, place: Place, *, sure: bool) -> None:
         """Learn the target at `place` in `window`. Only what is `sure` is remembered for long."""
-        sample = self.adapt(window, place)
+        self._lessons += 1
         if self._lessons % _LABELS_EVERY == 1:
             self._relabel(_surroundings(frame, place))
-        if sure and sample is not None:
+        if self._lessons % _LESSON_EVERY:
+            return
+        sample = window.centred_on(place)
+        self._filter.learn([*self._random.choices(self._samples, k=_REPLAYS), sample])
+        if sure:
             self._filter.settle()
             if self._lessons % _SAMPLE_EVERY == 0:
                 self._samples.append(sample)
             if len(self._samples) > _SAMPLES:
                 del self._samples[self._random.randrange(1, _SAMPLES)]  # the first is the only certain one
 
-    def adapt(self, window: Window, place: Place) -> Spectrum | None:
-        """Teach the newest weights alone, which soon forget. Returns the sample, if it was this frame's turn."""
-        self._lessons += 1
-        if self._lessons % _LESSON_EVERY:
-            return None
-        sample = window.centred_on(place)
-        self._filter.learn([*self._random.choices(self._samples, k=_REPLAYS), sample])
-        return sample
+    def adapt(self, window: Window, place: Place) -> None:
+        """Teach the newest weights alone, which soon forget, a look that may be changing fast."""
+        self._filter.learn([window.centred_on(place)])
 
     def _relabel(self, surroundings: Frame) -> None:
         labels = np.asarray(cv2.blur(self._labeller.label(surroundings), (3, 3)), np.float32).take(self._label_of_cell)

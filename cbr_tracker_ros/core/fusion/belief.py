@@ -7,7 +7,7 @@ from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Sight
 
 # The score that a sight needs to hold the target, and to take it up again after a long gap.
-_HOLD, _RETURN = 0.75, 1.1
+_HOLD, _RETURN = 0.72, 1.1
 _LONG_GAP = 9  # frames
 _CREDIT = 1.0  # the most evidence that a held target has in hand
 # The evidence that a return needs, the most that one frame gives, and the most that stands against a candidate.

@@ -6,18 +6,20 @@ for each frequency, cut down to the cells on and near the target. Lessons on rem
 
 import cv2
 import numpy as np
-import scipy.fft
 
 from cbr_tracker_ros.core.frame import Floats
-from cbr_tracker_ros.core.fusion.spectra import CELLS, CONTEXT, SHIFTS, Spectrum
+from cbr_tracker_ros.core.fusion.fourier import CELLS, Spectrum, forward, inverse
+from cbr_tracker_ros.core.fusion.spectra import CONTEXT, SHIFTS
 from cbr_tracker_ros.core.jit import kernel
 
-_PEAK_WIDTH = 0.095  # of the wanted response, in units of the target's side
+_PEAK_WIDTH = 0.08  # of the wanted response, in units of the target's side
 _SUPPORT = 1.15  # the radius at which a cell's share in a lesson has halved, in units of half the target
 _INERTIA = 0.1  # more makes a lesson change the filter less
 _FIRST_LESSONS, _FIRST_INERTIA = 10, 0.02
 _DECAY = 0.005  # the share of the weights that each lesson forgets
 _SETTLING = 0.015  # the share of the newest weights in the settled ones
+
+_MIRROR = np.roll(np.arange(CELLS * CELLS).reshape(CELLS, CELLS)[::-1, ::-1], 1, (0, 1))
 
 
 class CorrelationFilter:
@@ -31,7 +33,7 @@ class CorrelationFilter:
         self._confinement = (1 / (1 + (np.hypot(across, down[:, None]) / _SUPPORT) ** 6)).astype(np.float32)
         self._support = _mirrored(self._confinement)
         bump = np.exp(-0.5 * (SHIFTS / (_PEAK_WIDTH * CELLS / CONTEXT)) ** 2)
-        self._wanted = scipy.fft.rfft2(np.outer(bump, bump).astype(np.float32))
+        self._wanted = forward(np.outer(bump, bump).astype(np.float32))
         self._newest = np.zeros_like(first)
         for _ in range(_FIRST_LESSONS):
             self._correct([first], _FIRST_INERTIA)
@@ -39,7 +41,7 @@ class CorrelationFilter:
 
     def responses(self, spectrum: Spectrum) -> tuple[Floats, Floats]:
         """(CELLS, CELLS) by the newest and by the settled weights: up to about 1 at the target's shift."""
-        return _response(spectrum, self._newest), _response(spectrum, self._settled)
+        return inverse(_summed_product(spectrum, self._newest)), inverse(_summed_product(spectrum, self._settled))
 
     def confine(self, labels: Floats) -> None:
         """From now on, weigh each cell's share in a lesson by `labels` (CELLS, CELLS)."""
@@ -60,23 +62,15 @@ class CorrelationFilter:
         change = np.zeros_like(self._newest)
         for sample in samples:
             _add_correction(change, sample, self._newest, self._wanted, inertia)
-        cells = scipy.fft.irfft2(change, overwrite_x=True)
+        cells = inverse(change)
         cells *= self._support
         self._newest *= np.float32(1 - _DECAY)
-        self._newest += scipy.fft.rfft2(cells)
+        self._newest += forward(cells)
 
 
 def _mirrored(cells: Floats) -> Floats:
     """The weights are convolved with a window, so their cell -i meets its cell i."""
     return cells.take(_MIRROR)
-
-
-_MIRROR = np.roll(np.arange(CELLS * CELLS).reshape(CELLS, CELLS)[::-1, ::-1], 1, (0, 1))
-
-
-def _response(spectrum: Spectrum, weights: Spectrum) -> Floats:
-    product = _summed_product(spectrum, weights)
-    return np.asarray(cv2.idft(product, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE), np.float32)
 
 
 @kernel
@@ -101,19 +95,15 @@ def _vertex(before: float, at: float, after: float) -> float:
 
 
 @kernel
-def _summed_product(spectrum: Spectrum, weights: Spectrum) -> Floats:
-    """(C, n, m) twice -> (n, n, 2): their product summed over channels, as the left half of a full spectrum."""
+def _summed_product(spectrum: Spectrum, weights: Spectrum) -> Spectrum:
+    """(C, n, m) twice -> (n, m): their product, summed over the channels."""
     channels, rows, columns = spectrum.shape
     a, b = spectrum.reshape(channels, -1), weights.reshape(channels, -1)
     total = np.zeros(rows * columns, np.complex64)
     for channel in range(channels):
         for i in range(rows * columns):
             total[i] += a[channel, i] * b[channel, i]
-    out = np.zeros((rows, rows, 2), np.float32)
-    for y in range(rows):
-        for x in range(columns):
-            out[y, x, 0], out[y, x, 1] = total[y * columns + x].real, total[y * columns + x].imag
-    return out
+    return total.reshape(rows, columns)
 
 
 @kernel

@@ -9,20 +9,16 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.gabor import CELL, ORIENTATIONS, gabor_cells
 from cbr_tracker_ros.core.features.window import as_colour, as_grey, cut, prefetch
 from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.fusion.fourier import CELLS, Spectrum, forward
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.jit import kernel
 
-Spectrum = NDArray[np.complex64]
-
-#: Cells along a window's side.
-CELLS = 32
 #: A window's side in units of the target's.
 CONTEXT = 4.0
 #: The shift, in cells, that each index of a response stands for.
@@ -58,7 +54,7 @@ class Window(NamedTuple):
         channels = _channels(
             gabor_cells(as_grey(pixels), _FLAT, ORIENTATIONS), picture, _TAPER, _GREY_WEIGHT, _HUE_WEIGHT
         )
-        return cls(place, (box.w / CELLS, box.h / CELLS), scipy.fft.rfft2(channels), picture)
+        return cls(place, (box.w / CELLS, box.h / CELLS), forward(channels), picture)
 
     def place_at(self, across: float, down: float) -> Place:
         """The place that lies so many cells off the centre."""

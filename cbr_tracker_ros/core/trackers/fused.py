@@ -48,6 +48,10 @@ class FusedTracker(Tracker):
     def give_up(self) -> None:
         self._belief.break_off()
 
+    @property
+    def _adapting(self) -> bool:
+        return 0 < self._belief.gap <= _ADAPTING_GAP and not self._belief.broken
+
     def _start(self, frame: Frame) -> None:
         detector, self._place = self._parts.detector, Place(self._box)
         self._appearance, self._outline = Appearance(frame, self._place), Outline(frame, self._place)
@@ -69,7 +73,7 @@ class FusedTracker(Tracker):
         """The sight that follows on from the last frame's."""
         belief = self._belief
         self._frames, self._examiner.wary = self._frames + 1, belief.gap > _WARY_GAP
-        spot = self._appearance.locate(frame, belief.candidate or self._place)
+        spot = self._appearance.locate(frame, belief.candidate or self._place, adapted=self._adapting)
         sight = self._examiner.examine_next(frame, spot, afresh=self._cuts.scene_jumps(frame))
         if self._cuts.is_cut(sight.view) and not belief.broken:
             belief.break_off()
@@ -92,7 +96,7 @@ class FusedTracker(Tracker):
     def _guess(self, frame: Frame, sight: Sight) -> None:
         """Stay with a doubtful sight, which may be the target changing fast, but remember nothing of it."""
         belief = self._belief
-        if belief.broken or belief.gap > _ADAPTING_GAP or not sight.visible:
+        if not (self._adapting and sight.visible):
             return
         place = self._anchored(sight)
         self._appearance.adapt(sight.spot.window, place)
