@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
-from cbr_tracker_ros.core.fusion.fourier import CELLS, Spectrum
+from cbr_tracker_ros.core.fusion.fourier import CELLS
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.spectra import CONTEXT, SHIFTS, Window, reach_for
 from cbr_tracker_ros.core.labelling.labeller import Labeller, centred_mask

@@ -20,6 +20,7 @@ _COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.2
 _PROBATION, _SAG = 15, 0.1
 # Confidence is a logistic function of the smoothed score, which follows a fall of more than _DROP at once.
 _EVEN_ODDS, _SLOPE, _SMOOTHING, _DROP = 0.87, 4.0, 0.4, 0.4
+_SEEN = 0.3  # added to it for a held box in which the detector has just seen a face
 
 
 class Belief:
@@ -76,7 +77,8 @@ class Belief:
             self._probation = _PROBATION if self.held and self.long_gone and self.asks_who else 0
         if self.on_probation and not self.held:
             self.break_off()
-        self._level = min(self._level + _SMOOTHING * (sight.score - self._level), sight.score + _DROP)
+        level = sight.score + _SEEN * sight.faceness * self.held
+        self._level = min(self._level + _SMOOTHING * (level - self._level), level + _DROP)
         self.candidate = None if self.held or not sight.visible else sight.place
         if self.held and support > 0:
             self.gap, self.broken, self._probation = 0, False, max(self._probation - 1, 0)

@@ -18,6 +18,8 @@ class CutWatch:
 
     def __init__(self, frame: Frame, view: View) -> None:
         self._scene, self._view, self._jump = _coarse(frame), view, 0.0
+        #: Whether the last view was unlike the one before it.
+        self.view_jumped = False
 
     def scene_jumps(self, frame: Frame) -> bool:
         before, self._scene = self._scene, _coarse(frame)
@@ -26,8 +28,9 @@ class CutWatch:
 
     def is_cut(self, view: View) -> bool:
         """Whether the box has gone blank, or changed with the scene. A fast pan changes the scene alone."""
-        before, self._view = self._view, view
-        return view.blank or (self._jump > 0 and float(view.identity @ before.identity) < _SAME_VIEW + self._jump)
+        similarity, self._view = float(view.identity @ self._view.identity), view
+        self.view_jumped = similarity < _SAME_VIEW
+        return view.blank or (self._jump > 0 and similarity < _SAME_VIEW + self._jump)
 
 
 def _coarse(frame: Frame) -> Floats:

@@ -80,6 +80,8 @@ class FusedTracker(Tracker):
         if self._anchor and sight.visible and self._frames % _DETECT_EVERY == 0:
             sight.face = self._anchor.face_at(frame, sight.place)
             self._faceness = sight.face.score if sight.face else 0.0
+        elif self._cuts.view_jumped:
+            self._faceness = 0.0
         sight.faceness = self._faceness
         return sight
 
