@@ -20,7 +20,7 @@ _COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.2
 _PROBATION, _SAG = 15, 0.1
 # Confidence is a logistic function of the smoothed score, which follows a fall of more than _DROP at once.
 _EVEN_ODDS, _SLOPE, _SMOOTHING, _DROP = 0.87, 4.0, 0.4, 0.4
-_SEEN = 0.3  # added to it for a held box in which the detector has just seen a face
+_SEEN = 0.3  # added to the score of a held box in which the detector has just seen a face
 
 
 class Belief:
@@ -77,7 +77,7 @@ class Belief:
             self._probation = _PROBATION if self.held and self.long_gone and self.asks_who else 0
         if self.on_probation and not self.held:
             self.break_off()
-        level = sight.score + _SEEN * sight.faceness * self.held
+        level = self._score(sight)
         self._level = min(self._level + _SMOOTHING * (level - self._level), level + _DROP)
         self.candidate = None if self.held or not sight.visible else sight.place
         if self.held and support > 0:
@@ -91,14 +91,17 @@ class Belief:
         """Whether a return is judged by likeness."""
         return self._by_identity or self.broken
 
+    def _score(self, sight: Sight) -> float:
+        return sight.score + _SEEN * sight.faceness * self.held
+
     def _support(self, sight: Sight) -> float:
         """The evidence for or against the target that one sight gives."""
-        absence = min(self.gap / _LONG_GAP, 1.0)
+        score, absence = self._score(sight), min(self.gap / _LONG_GAP, 1.0)
         likeness = sight.likeness - _COLOUR_DOUBT * (1 - sight.colour)
         if self._by_identity and self.broken and not sight.faceness:
             likeness -= _FACELESS_DOUBT
         if self.on_probation:
-            return min(sight.score - _HOLD, _IDENTITY_GAIN * (likeness - _SAME + _SAG))
+            return min(score - _HOLD, _IDENTITY_GAIN * (likeness - _SAME + _SAG))
         if self.asks_who and self.gap:
-            return min(sight.score - _HOLD, _IDENTITY_GAIN * (likeness - absence * _SAME))
-        return sight.score - _HOLD - absence * (_RETURN - _HOLD)
+            return min(score - _HOLD, _IDENTITY_GAIN * (likeness - absence * _SAME))
+        return score - _HOLD - absence * (_RETURN - _HOLD)
