@@ -15,7 +15,7 @@ _PROOF, _PROOF_STEP, _DEBT = 0.5, 0.3, 0.3
 # The likeness that speaks neither for nor against a return, and the evidence for each unit beyond it.
 _SAME, _IDENTITY_GAIN = SAME_PERSON + 0.03, 2.5
 # The likeness that the wrong colours cost and, after a break, that a place without a face does: hair looks like hair.
-_COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.2
+_COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.12
 # After a return by identity: the frames for which likeness must stay up, and how far it may sag.
 _PROBATION, _SAG = 15, 0.1
 # Confidence is a logistic function of the smoothed score, which follows a fall of more than _DROP at once.
