@@ -28,9 +28,9 @@ def tracker(request, monkeypatch, tmp_path):
     return create_tracker(target="object" if request.param == "object" else "face")
 
 
-def run_on(tracker, scene, frames=None):
+def run_on(tracker, scene):
     truth = np.array([scene.truth(index).get(0, [np.nan] * 4) for index in range(len(scene))])
-    return follow({"": tracker}, frames or scene, truth)[""]
+    return follow({"": tracker}, scene, truth)[""]
 
 
 def sitting(person, portrait, start, end, x=0.5):
@@ -38,11 +38,14 @@ def sitting(person, portrait, start, end, x=0.5):
 
 
 def test_accuracy_gate_on_the_built_in_scene(tracker):
-    scores = run_on(tracker, demo_scene()).scores()
+    scene = demo_scene()
+    hidden = [not scene.truth(index, visible=0.2) for index in range(len(scene))]
 
-    assert scores.auc > 0.78
-    assert scores.f > 0.78
-    assert scores.silent < 0.01
+    run = run_on(tracker, scene)
+
+    assert run.scores().auc > 0.85
+    assert run.scores().f > 0.85
+    assert not run.claims[hidden].any()
 
 
 def test_accuracy_gate_on_a_shaking_turning_dim_camera(tracker):

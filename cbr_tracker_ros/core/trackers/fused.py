@@ -22,7 +22,7 @@ _WEAK, _SURE = 0.8, 1.3
 _DETECT_EVERY = 6  # frames
 _WARY_GAP = 2  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
-_HIDDEN_FRAMES = 30  # for which a missing target counts as occluded, not lost
+_HIDDEN_FRAMES = 15  # for which a missing target counts as occluded, not lost
 _WHOLE = 0.85  # the share of the box that must be in the frame for its view to be kept
 
 
@@ -129,7 +129,7 @@ class FusedTracker(Tracker):
         self._box, confidence = (belief.candidate or self._place).upright(), belief.confidence
         if confidence >= 0.5:
             state = State.TRACKING
-        elif belief.gap < _HIDDEN_FRAMES and self._box.share_inside(Box.of_frame(frame)) > _WHOLE:
+        elif belief.gap < _HIDDEN_FRAMES and self._place.box.share_inside(Box.of_frame(frame)) > _WHOLE:
             state = State.OCCLUDED
         else:
             state = State.LOST
