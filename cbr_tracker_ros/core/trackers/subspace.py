@@ -5,15 +5,12 @@ import math
 import numpy as np
 
 from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.result import Result, State
-from cbr_tracker_ros.core.trackers.base import Tracker
-from cbr_tracker_ros.core.trackers.lookout import Lookout, match_confidence
 from cbr_tracker_ros.core.trackers.search import Appearance
+from cbr_tracker_ros.core.trackers.two_frame import TwoFrameTracker
 
 _AXES = 8
 _BATCH = 5
 _FORGETTING = 0.99
-_MATCHED = 0.55
 
 
 class Subspace:
@@ -44,28 +41,20 @@ class Subspace:
         self._mean = self._mean + len(batch) / self._count * step
 
 
-class SubspaceTracker(Tracker):
+class SubspaceTracker(TwoFrameTracker):
     """Searches for the previous view as the subspace reconstructs it. Every tracked view is learned, right or wrong."""
 
+    _matched = 0.55
+
     def _start(self, frame: Frame) -> None:
-        self._model = Appearance.at(frame, self._box)
+        super()._start(frame)
         self._subspace = Subspace(self._model.flat(), _AXES, _FORGETTING)
         self._batch: list[Floats] = []
-        self._lookout = Lookout()
 
-    def update(self, frame: Frame) -> Result:
-        frame = self._admit(frame)
-        found = self._model.search(frame, self._box)
-        confidence = match_confidence(found.similarity, _MATCHED)
-        state = self._lookout.note(confidence)
-        if state is State.TRACKING:
-            self._box = found.box
-            self._learn(Appearance.at(frame, found.box).flat())
-        return Result(self._box, confidence, state)
-
-    def _learn(self, view: Floats) -> None:
-        self._model = self._model.unflattened(self._subspace.nearest(view))
-        self._batch.append(view)
+    def _learn(self, view: Appearance) -> None:
+        vector = view.flat()
+        self._model = self._model.unflattened(self._subspace.nearest(vector))
+        self._batch.append(vector)
         if len(self._batch) == _BATCH:
             self._subspace.learn(np.array(self._batch))
             self._batch.clear()
