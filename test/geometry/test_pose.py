@@ -130,6 +130,18 @@ def test_any_box_landmarks_and_depth_give_a_finite_pose_in_front_of_the_camera(c
         assert np.linalg.eigvalsh(block).min() > 0
 
 
+def test_a_hidden_target_is_placed_loosely_and_not_on_what_hides_it():
+    camera, box, pillar = (
+        Camera(640, 480, 600, 600, 320, 240),
+        Box(290, 210, 60, 60),
+        np.full((48, 64), 0.5, np.float32),
+    )
+    seen = estimate_pose(camera, box, PoseSettings(), TargetKind.FACE)
+    hidden = estimate_pose(camera, box, PoseSettings(), TargetKind.FACE, depth=pillar, hidden=True)
+    assert hidden.position == pytest.approx(seen.position)
+    assert np.sqrt(hidden.covariance[0, 0]) > 0.15 > 5 * np.sqrt(seen.covariance[0, 0])
+
+
 def test_the_manuals_example_runs():
     page = (Path(__file__).parents[2] / "docs" / "pose.md").read_text(encoding="utf-8")
     names = {}

@@ -46,13 +46,26 @@ def test_a_rendered_face_is_found_within_the_stated_covariance(sitter, distortio
 
 
 @pytest.mark.parametrize(
-    ("folder", "yaw"), [("smiling_front", 0), ("neutral_left_3quarter", -45), ("neutral_right_3quarter", 45)]
+    ("folder", "yaw", "most_error"),
+    [
+        ("smiling_front", 0, 10),
+        ("neutral_left_3quarter", -45, 10),
+        ("neutral_right_3quarter", 45, 10),
+        ("neutral_left_profile", -90, 25),
+        ("neutral_right_profile", 90, 25),
+    ],
 )
-def test_photographed_head_turns_are_measured(shared_data, shared_models, folder, yaw):
+def test_photographed_head_turns_are_measured_within_the_stated_covariance(
+    shared_data, shared_models, folder, yaw, most_error
+):
     detector, camera, errors = create_detector(), Camera(256, 256, 1300, 1300, 128, 128), []
+    surprises = []
     truth = Rotation.from_matrix([[0, 1, 0], [0, 0, -1], [-1, 0, 0]]) * Rotation.from_euler("z", yaw, degrees=True)
     for path in sorted((shared_data / "portraits" / folder).iterdir())[:25]:
         face = detector.detect(cv2.imread(str(path)))[0]
         pose = estimate_pose(camera, face.box, PoseSettings(), TargetKind.FACE, face.landmarks)
-        errors.append((Rotation.from_quat(pose.orientation) * truth.inv()).magnitude())
-    assert np.degrees(np.median(errors)) < 10
+        error = (Rotation.from_quat(pose.orientation) * truth.inv()).as_rotvec()
+        errors.append(np.linalg.norm(error))
+        surprises.append(abs(error[1]) / np.sqrt(pose.covariance[4, 4]))
+    assert np.degrees(np.median(errors)) < most_error
+    assert np.quantile(surprises, 0.9) < 2

@@ -31,6 +31,8 @@ FACING_CAMERA = np.array([1.0, 1.0, -1.0]) * (2 * math.pi / 3) / math.sqrt(3)
 _SHAPE_ERROR, _PIXEL_ERROR = 0.004, 1.0
 # Landmarks that miss the best fit by more than this, in metres on the face, are not a face's.
 _WORST_FIT = 0.02
+# A turn away from the camera reads short by this much at a full profile, in radians, and hardly at all up to 45°.
+_PROFILE_ERROR = 0.35
 _PINHOLE = np.eye(3)
 
 
@@ -50,8 +52,8 @@ def head_orientation(camera: Camera, landmarks: Floats) -> Orientation | None:
         return None
     # Five nearly flat points also fit a face that looks away, so the search starts from one that looks at us.
     start = np.append(seen.mean(axis=0), 1.0) * (math.sqrt(MEAN_FACE[:, 1:].var(axis=0).sum()) / spread)
-    _, rotation, position = cv2.solvePnP(MEAN_FACE, seen, _PINHOLE, np.zeros(4), FACING_CAMERA.copy(), start, True)
-    turn = cv2.Rodrigues(rotation)[0]
+    _, rotation, shift = cv2.solvePnP(MEAN_FACE, seen, _PINHOLE, np.zeros(4), FACING_CAMERA.copy(), start, True)
+    turn, position = np.asarray(cv2.Rodrigues(rotation)[0], np.float64), np.asarray(shift, np.float64)
     offsets = MEAN_FACE @ turn.T
     points = offsets + position
     if not (points[:, 2].min() > 0 and turn[:, 0] @ position < 0):
@@ -62,7 +64,10 @@ def head_orientation(camera: Camera, landmarks: Floats) -> Orientation | None:
         return None
     error = math.hypot(max(misfit, _SHAPE_ERROR) / distance, _PIXEL_ERROR / camera.fx)
     slopes = _projection_slopes(offsets, points)
-    return Orientation(np.asarray(rotation, np.float64), error**2 * np.linalg.inv(slopes.T @ slopes)[:3, :3])
+    away = np.cross(turn[:, 0], position / np.linalg.norm(position))  # the axis, times the sine
+    short = _PROFILE_ERROR * (away @ away) ** 2 * away
+    covariance = error**2 * np.linalg.inv(slopes.T @ slopes)[:3, :3] + np.outer(short, short)
+    return Orientation(np.asarray(rotation, np.float64), covariance)
 
 
 def _projection_slopes(offsets: Doubles, points: Doubles) -> Doubles:

@@ -27,6 +27,7 @@ class _Length(NamedTuple):
 _TYPICAL_SIZE = {TargetKind.FACE: _Length(0.155, 0.08), TargetKind.OBJECT: _Length(0.3, 2.0)}
 # One standard deviation of a tracked box's side and of its centre, as shares of the side; and of either in pixels.
 _SIDE_ERROR, _CENTRE_ERROR, _PIXEL_ERROR = 0.12, 0.10, 1.0
+_HIDDEN_CENTRE_ERROR = 1.0
 # A depth camera's standard deviation at one metre, which grows with the square of the distance.
 _DEPTH_ERROR = 0.01
 _DEPTH_GRID = np.linspace(0.3, 0.7, 9)
@@ -68,14 +69,21 @@ def estimate_pose(
     kind: TargetKind,
     landmarks: Floats | None = None,
     depth: Floats | None = None,
+    *,
+    hidden: bool = False,
 ) -> Pose:
-    """Place `box`. `depth` is in metres and shows the same view as the camera, at any resolution."""
+    """Place `box`. `depth` is in metres and shows the same view as the camera, at any resolution.
+
+    The box of a `hidden` target is a guess, and what the landmarks and the depth show there is the thing that hides it.
+    """
+    if hidden:
+        landmarks = depth = None
     ray, angle = _direction_and_angle(camera, box)
     distance = _distance_by_depth(camera, box, depth, ray, angle) or _distance_by_size(box, ray, angle, settings, kind)
     orientation = (None if landmarks is None else head_orientation(camera, landmarks)) or _unknown_orientation(kind)
 
     along = np.outer(ray, ray)
-    sideways = angle * math.hypot(_CENTRE_ERROR, _PIXEL_ERROR / box.side)
+    sideways = angle * math.hypot(_HIDDEN_CENTRE_ERROR if hidden else _CENTRE_ERROR, _PIXEL_ERROR / box.side)
     covariance = np.zeros((6, 6))
     covariance[:3, :3] = distance.metres**2 * (
         distance.error**2 * along + sideways**2 * (1 + distance.error**2) * (np.eye(3) - along)

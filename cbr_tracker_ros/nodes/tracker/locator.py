@@ -38,10 +38,11 @@ class Locator:
             return
         depth = self._depth_of(shot)
         for target, message in targets.items():
-            # What the landmarks and the depth image show of a hidden target is the thing that hides it.
-            measured = (target.landmarks, depth) if target.result.state is State.TRACKING else (None, None)
-            message.pose = pose_message(estimate_pose(camera, target.result.box, settings, self._kind, *measured))
-            message.pose_valid = True
+            hidden = target.result.state is not State.TRACKING
+            pose = estimate_pose(
+                camera, target.result.box, settings, self._kind, target.landmarks, depth, hidden=hidden
+            )
+            message.pose, message.pose_valid = pose_message(pose), True
 
     def _camera(self, shot: Shot, settings: PoseSettings) -> Camera | None:
         if self._info.data is None:
