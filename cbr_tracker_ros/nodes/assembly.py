@@ -1,6 +1,6 @@
 """Puts nodes together in one process."""
 
-import difflib
+import sys
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from cbr_tracker_ros.nodes.base import ManagedNode
 from cbr_tracker_ros.nodes.camera.node import CameraNode
 from cbr_tracker_ros.nodes.casebase.node import CaseBaseNode
 from cbr_tracker_ros.nodes.detector import DetectorNode
+from cbr_tracker_ros.nodes.spelling import refuse_misspelt_nodes, refuse_unknown_parameters
 from cbr_tracker_ros.nodes.tracker.node import TrackerNode
 
 SETTINGS: dict[str, Sequence[type[Settings]]] = {
@@ -41,18 +42,7 @@ def assemble(names: Collection[str], overrides: Sequence[Parameter] = ()) -> Ass
     detects = "detector" in names and (tracker is None or tracker.kind is TargetKind.FACE)
     detector = DetectorNode(tracker.scans.requests if tracker else None, overrides) if detects else None
     assembly = Assembly(casebase, detector, tracker, camera)
-    _refuse_unknown_parameters(assembly.in_starting_order(), elsewhere=SETTINGS.keys() - names)
+    nodes = assembly.in_starting_order()
+    refuse_misspelt_nodes(sys.argv, SETTINGS, running=[node.get_name() for node in nodes])
+    refuse_unknown_parameters(nodes, SETTINGS, elsewhere=SETTINGS.keys() - names)
     return assembly
-
-
-def _refuse_unknown_parameters(nodes: Sequence[ManagedNode], elsewhere: Collection[str]) -> None:
-    """A value given to every node, with `-p` or under `/**`, need be known to only one of them."""
-    known = {name for node in nodes for name in node.parameters.given if node.has_parameter(name)}
-    known |= {item.name for other in elsewhere for group in SETTINGS[other] for item in group.described()}
-    for node in nodes:
-        for name in sorted(node.parameters.given - known):
-            if not name.startswith("qos_overrides."):
-                names = [item.name for groups in SETTINGS.values() for group in groups for item in group.described()]
-                close = [other for other in difflib.get_close_matches(name, names, 1) if other != name]
-                hint = f"; did you mean {close[0]}?" if close else f" for the node {node.get_name()}"
-                raise ValueError(f"unknown parameter {name}{hint}")

@@ -43,9 +43,18 @@ def test_a_parameter_under_the_wrong_node_is_an_error(robot):
     assert "unknown parameter loop for the node tracker" in nodes.output
 
 
+@pytest.mark.parametrize("section", ["/**/traker:", "Tracker:", "robot:\n trackr:"])
+def test_a_misspelt_node_in_a_parameter_file_is_an_error(robot, section):
+    (robot.folder / "typo.yaml").write_text(f"{section}\n  ros__parameters:\n    max_targets: 3\n")
+    nodes = robot.start("nodes", "--params-file", "typo.yaml")
+    assert nodes.wait() == 1
+    assert "did you mean tracker?" in nodes.output
+
+
 def test_plays_a_file_with_parameters_saved_on_windows(robot):
     lines = ["\ufeff/**:", "  ros__parameters:", f"    source: {film(robot.folder)}", "    loop: true"]
-    (robot.folder / "my settings.yaml").write_bytes("\r\n".join([*lines, "    target_size: 1"]).encode())
+    lines += ["    target_size:\t1", "camera2:", "  ros__parameters:", "    frame_id: another_drivers"]
+    (robot.folder / "my settings.yaml").write_bytes("\r\n".join(lines).encode())
     nodes = robot.start("nodes", "--params-file", "my settings.yaml")
     targets = robot.listen(TrackedTarget, "tracker/target")
     robot.until(lambda: sum(target.state == TrackedTarget.TRACKING for target in targets) > 70)
