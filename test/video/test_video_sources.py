@@ -112,6 +112,18 @@ def test_a_cut_off_video_gives_its_frames_and_reports_the_cut(tmp_path, caplog, 
     assert caplog.messages == [f"{path} is cut off: it ends after {len(frames)} of the 60 frames it announces"]
 
 
+@pytest.mark.parametrize("name", ["damaged.avi", "damaged.mkv"])
+def test_frames_that_the_decoder_passes_over_are_reported(tmp_path, caplog, name):
+    path = write_video(tmp_path / name, 120)
+    data = bytearray(path.read_bytes())
+    start, length = len(data) // 3, len(data) // 10
+    data[start : start + length] = bytes(length)
+    path.write_bytes(data)
+    frames = read_all(path)
+    assert len(frames) < 120
+    assert f" {len(frames)} of " in caplog.text
+
+
 def test_a_video_goes_on_after_damage(tmp_path, caplog):
     path = write_video(tmp_path / "damaged.mp4")
     data = bytearray(path.read_bytes())

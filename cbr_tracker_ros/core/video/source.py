@@ -141,6 +141,10 @@ class _Video(_Capture):
     def _check_end(self, given: int, seconds: float) -> None:
         if not given:
             raise ValueError(f"cannot read any frame of {self._path}")
-        # With a varying frame rate there are fewer frames than announced, but the last one comes at the end.
-        if self.count and max(given, seconds * self.fps + 1) < self.count - _COUNT_ERROR:
+        if not self.count or given >= self.count - _COUNT_ERROR:
+            return
+        if seconds * self.fps + 1 < self.count - _COUNT_ERROR:
             _log.warning("%s is cut off: it ends after %d of the %d frames it announces", self._path, given, self.count)
+        else:
+            cause = "is damaged or has a varying frame rate"
+            _log.warning("%s %s: %d of %d frames came, numbered as they came", self._path, cause, given, self.count)
