@@ -11,21 +11,24 @@ import numpy as np
 
 from benchmarks.common import print_table
 from cbr_tracker_ros.core import TargetKind, create_tracker
+from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.evaluation.metrics import follow
 from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
 
 GROUPS = {"face": TargetKind.FACE, "object": TargetKind.OBJECT, "longterm": TargetKind.OBJECT}
-NO_LABELS = {"labelling.labeller.Labeller.label": lambda self, _: self.posterior, "fusion.appearance._LABEL_WEIGHT": 0}
+NO_LABELS = {"labelling.labeller.Labeller.label": lambda self, _: self.posterior, "fusion.spotter._LABEL_WEIGHT": 0}
 #: For each part, what to replace in `cbr_tracker_ros.core` to switch it off.
 WITHOUT = {
     "nothing": {},
-    "remembered samples in each lesson": {"fusion.appearance._REPLAYS": 0},
+    "remembered samples in each lesson": {"fusion.spotter._REPLAYS": 0},
     "remembered views": {"fusion.memory.Memory.keep": lambda *_: None},
-    "the shipped cases": {"trackers.registry.shipped_cases": lambda _: []},
+    "the shipped cases": {"trackers.registry.shipped_case_base": lambda _: CaseBase.of([])},
+    "reuse of the cases": {"trackers.fused.reuse": lambda sight, _: sight.place},
+    "gliding": {"fusion.glide.Glide.start": lambda *_: None},
     "pixel labels": NO_LABELS,
-    "pixel labels and colours": NO_LABELS | {"fusion.appearance._COLOUR_SHARE": 0, "fusion.sights._COLOUR_WEIGHT": 0},
+    "pixel labels and colours": NO_LABELS | {"fusion.spotter._COLOUR_SHARE": 0, "fusion.sights._COLOUR_WEIGHT": 0},
     "the detector": {"trackers.fused.FusedTracker.detects": False},
 }
 # A later visit: seen briefly, away for a while, and back.

@@ -11,9 +11,8 @@ import numpy as np
 
 from benchmarks.common import print_table
 from cbr_tracker_ros.core import Box, TargetKind
-from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.crowd.crowd import Crowd
 from cbr_tracker_ros.core.crowd.scan import scan
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
@@ -41,7 +40,7 @@ def cast(detector: Detector, count: int = CAST) -> list[Person]:
 
 
 def new_crowd() -> Crowd:
-    return Crowd(CrowdSettings(), CaseLink(CaseBase.of(shipped_cases(TargetKind.FACE))))
+    return Crowd(CrowdSettings(), CaseLink(shipped_case_base(TargetKind.FACE)))
 
 
 def overlap_matching(detector: Detector, scene: Scene) -> Iterator[Boxes]:

@@ -1,10 +1,9 @@
 """The work of the tracker, detector and case-base nodes as one loop, for `cbr-track run`."""
 
 from cbr_tracker_ros.core import Box, State, TargetKind
-from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager, Report
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.crowd.crowd import Crowd
 from cbr_tracker_ros.core.crowd.scan import scan
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
@@ -20,7 +19,7 @@ class Pipeline:
 
     def __init__(self, settings: CrowdSettings, box: Box | None, manager: Manager | None) -> None:
         self._kind, self._box, self._manager = TargetKind(settings.target), box, manager
-        cases = manager.snapshot(self._kind) if manager else CaseBase.of(shipped_cases(self._kind))
+        cases = manager.snapshot(self._kind) if manager else shipped_case_base(self._kind)
         self._link = CaseLink(cases, learning=manager is not None)
         self._detector = create_detector() if self._kind is TargetKind.FACE else None
         self._crowd = Crowd(settings, self._link)

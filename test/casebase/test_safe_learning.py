@@ -13,6 +13,7 @@ from cbr_tracker_ros.core.casebase.contents import MAX_CASES, MAX_POOL
 from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
 from cbr_tracker_ros.core.casebase.link import Experience
 from cbr_tracker_ros.core.casebase.manager import Manager
+from cbr_tracker_ros.core.detection.haar import Haar
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
@@ -29,9 +30,9 @@ def jittered(picture, box, count=12, kind=FACE):
     return [describe(picture, box.moved(*shift), kind) for shift in shifts]
 
 
-def without_shipped_cases():
+def without_shipped_cases(detector=None):
     """A manager that covers nothing, so that it learns whatever passes the screen."""
-    manager = Manager()
+    manager = Manager(detector=detector)
     for case in manager.cases():
         manager.forget(case=case.id)
     return manager
@@ -92,8 +93,9 @@ def test_an_endless_crowd_displaces_neither_the_shipped_cases_nor_a_regular():
     assert np.array_equal(learned(manager)[-1].view.descriptor, look), "the newest visitor is still learned"
 
 
-def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data, shared_models):
-    manager, whose = without_shipped_cases(), {}
+@pytest.mark.parametrize("detector", [None, Haar()], ids=["yunet", "haar"])
+def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data, shared_models, detector):
+    manager, whose = without_shipped_cases(detector), {}
     for portrait in sorted(read_portraits(shared_data / "portraits"), key=lambda each: each.person):
         seen = jittered(portrait.image, portrait.face, 3)
         whose.update({each.patch.tobytes(): portrait.person for each in seen})

@@ -3,9 +3,10 @@ import pytest
 
 from cbr_tracker_ros.core import Box, TargetKind
 from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.features.matching import correlate, vertex
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
-from cbr_tracker_ros.core.trackers.search import Appearance, Found, blend_by_similarity, correlate, search_case, vertex
+from cbr_tracker_ros.core.trackers.search import Appearance, Found, blend_by_similarity, search_case
 from cbr_tracker_ros.core.trackers.subspace import Subspace
 
 

@@ -6,7 +6,8 @@ import pytest
 from cbr_tracker_ros.core import Box, TargetKind
 from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
-from cbr_tracker_ros.core.features.descriptor import SAME_PERSON, SHIPPED_PROJECTIONS, describe
+from cbr_tracker_ros.core.features.descriptor import SHIPPED_PROJECTIONS, describe
+from cbr_tracker_ros.core.features.kinship import SAME_PERSON, kinships, signatures
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.training.material import read_portraits
 from cbr_tracker_ros.training.projections import learn_projections
@@ -38,10 +39,10 @@ def test_identity_tells_people_apart_who_were_left_out_of_training(shared_data, 
     views = [(one.person, describe(one.image, box, TargetKind.FACE)) for one, box in zip(portraits, boxes, strict=True)]
     accepted = {True: [], False: []}
     for (person, view), (other, other_view) in itertools.combinations(views, 2):
-        accepted[person == other].append(view.identity @ other_view.identity >= SAME_PERSON)
+        accepted[person == other].append(kinships(signatures([view]), signatures([other_view])).item() >= SAME_PERSON)
 
-    assert np.mean(accepted[True]) > 0.95
-    assert np.mean(accepted[False]) < 0.05
+    assert np.mean(accepted[True]) > 0.9
+    assert np.mean(accepted[False]) < 0.01
 
 
 def test_the_shipped_projections_come_from_portraits_and_clips_alone(shared_data, shared_models):

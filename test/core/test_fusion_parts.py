@@ -5,6 +5,7 @@ import pytest
 from cbr_tracker_ros.core import Box
 from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
 from cbr_tracker_ros.core.fusion.fourier import CELLS, forward, inverse
+from cbr_tracker_ros.core.fusion.glide import Glide
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFilter
 from cbr_tracker_ros.core.fusion.spectra import Window, reach_for
@@ -65,3 +66,22 @@ def test_a_sweep_starts_at_the_last_place_and_leaves_no_gap():
     assert Place(last).distance(places[0]) < 1.5
     for x, y in np.random.default_rng(0).uniform(0, (640, 480), (50, 2)):
         assert min(Place(Box.around(x, y, 30, 30)).distance(place) for place in places) < 1.5
+
+
+@pytest.mark.parametrize("angle", [0.0, 0.7])
+def test_a_glide_follows_a_small_shift_for_a_few_frames_only(angle):
+    smooth, glide, place = cv2.GaussianBlur(BLOBS, (0, 0), 3), Glide(), Place(TARGET.box, angle)
+    glide.start(smooth, place, place)
+
+    places = [glide.follow(np.roll(smooth, (2, -3), (0, 1)), place) for _ in range(30)]
+
+    assert places[0].box == pytest.approx(place.box.moved(-3, 2), abs=0.5)
+    assert places[10:] == [None] * 20
+
+
+@pytest.mark.parametrize("changed", [BLOBS[::-1].copy(), 0 * BLOBS, np.roll(BLOBS, 15, 1)])
+def test_a_glide_ends_for_good_at_a_change_a_blank_or_a_jump(changed):
+    glide = Glide()
+    glide.start(BLOBS, TARGET, TARGET)
+
+    assert [glide.follow(frame, TARGET) for frame in (changed, BLOBS)] == [None, None]

@@ -5,9 +5,8 @@ from functools import cache
 import pytest
 
 from cbr_tracker_ros.core import TargetKind
-from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.crowd.crowd import Crowd
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.detection.choice import create_detector
@@ -34,7 +33,7 @@ def stay(person, start, end, x, height=0.25):
 
 def new_crowd(link=None, **settings):
     settings = CrowdSettings(**settings)
-    return Crowd(settings, link or CaseLink(CaseBase.of(shipped_cases(TargetKind(settings.target)))))
+    return Crowd(settings, link or CaseLink(shipped_case_base(TargetKind(settings.target))))
 
 
 def watch(crowd, scene, start=0.0, end=None, lag=1):

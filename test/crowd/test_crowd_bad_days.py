@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from crowd_helpers import COLLINS, HOPPER, SMALL, ids_of, new_crowd, portrait, stay, watch
 
-from cbr_tracker_ros.core import TargetKind, Tracker
+from cbr_tracker_ros.core import State, TargetKind, Tracker, create_tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
 from cbr_tracker_ros.core.detection.choice import create_detector
@@ -25,6 +25,10 @@ class Learner:
         self._manager = Manager(ManagerSettings(), None)
         self._link = CaseLink(self._manager.snapshot(TargetKind.FACE), learning=True)
         self.crowd = new_crowd(self._link)
+
+    @property
+    def people(self):
+        return self._manager.status().people
 
     def learn(self):
         """Returns the number of cases added."""
@@ -63,6 +67,16 @@ def test_a_poster_keeps_its_own_id_and_stops_adding_cases():
         added.append(learner.learn())
     assert added[2:] == [0, 0]
     assert assert_tracks_a_visitor_as_well_as_a_new_crowd(learner.crowd, [poster]) == {2}
+
+
+@pytest.mark.parametrize(("walks", "main"), [(False, 2), (True, 1)])
+def test_a_visitor_becomes_the_main_target_in_place_of_a_poster_but_not_of_a_person(walks, main):
+    first = Visit(COLLINS, portrait(COLLINS), [Mark(0, 0.7, 0.3, 0.2), Mark(99, 0.7 + 0.1 * walks, 0.3, 0.2)])
+    crowd, scene = new_crowd(), Scene([first, stay(HOPPER, 90, 92, 0.25)], 92, SMALL)
+    watch(crowd, scene, end=1)
+    for second in range(1, 90):
+        assert crowd.update(scene.frame(30 * second), second).main.id == 1
+    assert watch(crowd, scene, start=90)[-1].main.id == main
 
 
 def test_a_wrong_first_box_teaches_nothing_and_a_face_is_still_found():
@@ -109,11 +123,26 @@ def test_those_long_gone_hold_no_tracker_state_and_still_get_their_id_back():
     assert ids_of(HOPPER, back, watch(crowd, back)) == {1}
 
 
-def test_people_in_turn_get_ids_of_their_own_but_for_a_rare_lookalike(shared_data):
+@pytest.fixture
+def hundred_people(shared_data, shared_models):
     folders = [shared_data / "portraits" / name for name in ("neutral_front", "smiling_front")]
-    people = list(islice(read_people(folders, create_detector()), 20))
-    scene = taking_turns(people, range(len(people)), stay=1.0)
-    score = score_ids(scene, map(tracked_boxes, watch(new_crowd(), scene)))
-    assert score.swaps <= 1
-    assert score.splits == 0
-    assert score.idf1 > 0.7
+    return list(islice(read_people(folders, create_detector()), 100))
+
+
+def test_a_hundred_people_in_turn_get_ids_and_case_base_keys_of_their_own(hundred_people):
+    learner, scene, answers = Learner(), taking_turns(hundred_people, range(100), stay=5 / 3), []
+    for turn in range(100):
+        answers += watch(learner.crowd, scene, 2 * turn, min(2 * turn + 2, len(scene) / scene.fps))
+        learner.learn()
+    score = score_ids(scene, map(tracked_boxes, answers))
+    assert (score.swaps, score.splits) == (0, 0)
+    assert score.idf1 > 0.8
+    assert learner.people == 100
+
+
+def test_a_followed_person_is_told_from_the_99_who_take_the_seat(hundred_people):
+    scene, tracker = taking_turns(hundred_people, [*range(100), 0], stay=0.5), create_tracker()
+    tracker.init(scene.frame(0), scene.truth(0)[0])
+    claims = [(index, tracker.update(frame).state is State.TRACKING) for index, frame in enumerate(scene)]
+    assert {person for index, claim in claims if claim for person in scene.truth(index)} == {0}
+    assert claims[-1][1]

@@ -7,9 +7,9 @@ from scipy import ndimage
 
 from cbr_tracker_ros.core.features import colour
 from cbr_tracker_ros.core.features.flow import horn_schunck
+from cbr_tracker_ros.core.features.matching import correlations
 from cbr_tracker_ros.core.labelling.geometry import INSIDE, OUTSIDE
 from cbr_tracker_ros.core.trackers.colour.mean_shift import mean_shift
-from cbr_tracker_ros.core.trackers.colour.picture import correlations
 
 RED, GREEN, BLUE = (40, 40, 200), (40, 200, 40), (200, 40, 40)
 

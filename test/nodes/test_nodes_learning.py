@@ -11,10 +11,9 @@ import pytest
 from robot_side import LATCHED, Driver, Robot, executable, scene
 from std_srvs.srv import Trigger
 
-from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
 from cbr_tracker_ros.core.casebase.manager import Manager
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.msg import CaseBaseStatus, TrackedTarget
@@ -142,7 +141,7 @@ def test_experience_from_another_release_is_refused_by_name(shared):
 
 
 def test_cases_and_experience_survive_their_messages():
-    cases = CaseBase.of(shipped_cases(TargetKind.FACE))
+    cases = shipped_case_base(TargetKind.FACE)
     back = snapshot_from(snapshot_message(cases))
     assert back.persons == cases.persons
     for name in ("ids", "descriptors", "identities"):

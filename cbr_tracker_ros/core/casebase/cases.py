@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -81,6 +82,24 @@ class CaseBase:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def people(self) -> int:
+        """How many people or objects have been learned."""
+        return len(self._rows)
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, person in enumerate(self.persons):
+            if person:
+                rows.setdefault(person, []).append(row)
+        return rows
+
+    def signatures_of(self, person: str) -> Floats:
+        """(N, 2, DESCRIPTOR_SIZE): the descriptor and the identity of each of that person's cases."""
+        rows = self._rows.get(person, [])
+        return np.stack([self.descriptors[rows], self.identities[rows]], axis=1)
 
     def retrieve(self, view: View) -> Match | None:
         """The exact best case by cosine similarity, or None when there are no cases."""

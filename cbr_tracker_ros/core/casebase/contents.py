@@ -10,6 +10,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, PATCH_SIDE, Case, View
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.features.kinship import signatures
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.result import TargetKind
 
@@ -21,10 +22,6 @@ MAX_POOL = 40
 
 def descriptors(views: Iterable[View]) -> Floats:
     return np.array([view.descriptor for view in views], np.float32).reshape(-1, DESCRIPTOR_SIZE)
-
-
-def identities(views: Iterable[View]) -> Floats:
-    return np.array([view.identity for view in views], np.float32).reshape(-1, DESCRIPTOR_SIZE)
 
 
 def picture(view: View) -> bytes:
@@ -70,8 +67,8 @@ class Cluster:
         return [*self.cases.values(), *self.pool]
 
     @cached_property
-    def identities(self) -> Floats:
-        return identities(self.views)
+    def signatures(self) -> Floats:
+        return signatures(self.views)
 
     @cached_property
     def descriptors(self) -> Floats:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cbr_tracker_ros.core.casebase.cases import View
-from cbr_tracker_ros.core.casebase.contents import Cluster, identities
+from cbr_tracker_ros.core.casebase.contents import Cluster
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.features.descriptor import SAME_PERSON
+from cbr_tracker_ros.core.features.kinship import MAYBE_SAME, SAME_PERSON, kinships, same_person_among, signatures
 from cbr_tracker_ros.core.frame import Floats
 
 #: Views of one track nearly always show one person, so less likeness will do.
-SAME_PERSON_IN_TRACK = 0.75 * SAME_PERSON
+SAME_PERSON_IN_TRACK = MAYBE_SAME
 #: Still less gives a separate cluster the same person key, since forgetting a person must not miss their profile.
 SAME_KEY_IN_TRACK = 0.5 * SAME_PERSON
 _RECENT_VIEWS = 5
@@ -38,22 +38,23 @@ def group_by_person(pending: Iterable[DoubtfulView]) -> list[Group]:
 
 def recognise(group: Group, clusters: Sequence[Cluster]) -> tuple[str, list[Cluster]]:
     """The group's person key, new for a stranger, and those of that person's clusters that it may join."""
-    likeness = _likeness(identities(group.views), [cluster.identities for cluster in clusters])
+    likeness = _likeness(signatures(group.views), [cluster.signatures for cluster in clusters])
+    same = same_person_among(1 + len({cluster.person for cluster in clusters}))
     in_track = np.array([cluster.track == group.track for cluster in clusters], bool)
-    margins = likeness - np.where(in_track, SAME_KEY_IN_TRACK, SAME_PERSON)
+    margins = likeness - np.where(in_track, SAME_KEY_IN_TRACK, same)
     if margins.max(initial=-1) < 0:
         return uuid.uuid4().hex[:12], []
     person = clusters[int(margins.argmax())].person
-    sure = np.flatnonzero(likeness >= np.where(in_track, SAME_PERSON_IN_TRACK, SAME_PERSON))
+    sure = np.flatnonzero(likeness >= np.where(in_track, SAME_PERSON_IN_TRACK, same))
     return person, [clusters[index] for index in sure if clusters[index].person == person]
 
 
 def tracks_showing(erased: Sequence[Cluster], pending: Sequence[DoubtfulView]) -> set[str]:
     """The tracks that taught these clusters, or in which even one pending view may show their people."""
-    waiting = identities(doubtful.view for doubtful in pending)
+    waiting = signatures(doubtful.view for doubtful in pending)
     tracks = {cluster.track for cluster in erased}
     for cluster in erased:
-        alike = (waiting @ cluster.identities.T).max(axis=1) >= SAME_PERSON
+        alike = kinships(waiting, cluster.signatures).max(axis=1) >= SAME_PERSON
         tracks.update(pending[index].track for index in np.flatnonzero(alike))
     return tracks
 
@@ -61,15 +62,16 @@ def tracks_showing(erased: Sequence[Cluster], pending: Sequence[DoubtfulView]) -
 def _runs(views: Sequence[View]) -> list[list[View]]:
     """A track may have slipped to someone else, so each view extends the run whose latest views it resembles."""
     runs: list[list[View]] = []
-    latest = np.zeros_like(identities(views))
-    for view in views:
-        scores = latest[: len(runs) + 1] @ view.identity
+    seen = signatures(views)
+    latest = np.zeros_like(seen)
+    for view, signature in zip(views, seen, strict=True):
+        scores = kinships(latest[: len(runs) + 1], signature[None])[:, 0]
         best = int(scores.argmax())
         if scores[best] < SAME_PERSON:
             best = len(runs)
             runs.append([])
         runs[best].append(view)
-        latest[best] = identities(runs[best][-_RECENT_VIEWS:]).mean(axis=0)
+        latest[best] = signatures(runs[best][-_RECENT_VIEWS:]).mean(axis=0)
     return [run for run in runs if len(run) > 1]
 
 
@@ -78,7 +80,7 @@ def _joined(runs: list[list[View]]) -> list[list[View]]:
     groups: list[list[View]] = []
     known: list[Floats] = []
     for run in sorted(runs, key=len, reverse=True):
-        own = identities(run)
+        own = signatures(run)
         likeness = _likeness(own, known)
         if likeness.max(initial=-1) < SAME_PERSON_IN_TRACK:
             groups.append(run)
@@ -91,7 +93,7 @@ def _joined(runs: list[list[View]]) -> list[list[View]]:
 
 
 def _likeness(own: Floats, candidates: Sequence[Floats]) -> Floats:
-    """Of one set of identities to each of several: every view's similarity to its nearest in the other set, averaged.
+    """Of one set of signatures to each of several: every view's kinship to its nearest in the other set, averaged.
 
     One chance resemblance counts for little, and so does a pose that only one side has.
     """
@@ -99,7 +101,7 @@ def _likeness(own: Floats, candidates: Sequence[Floats]) -> Floats:
         return np.zeros(0, np.float32)
     sizes = np.array([len(candidate) for candidate in candidates])
     starts = sizes.cumsum() - sizes
-    similarities = own @ np.concatenate(candidates).T
+    similarities = kinships(own, np.concatenate(candidates))
     ours = np.maximum.reduceat(similarities, starts, axis=1).mean(axis=0)
     theirs = np.add.reduceat(similarities.max(axis=0), starts) / sizes
     return np.asarray((ours + theirs) / 2, np.float32)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import Case, View
+from cbr_tracker_ros.core.casebase.cases import Case, CaseBase, View
 from cbr_tracker_ros.core.result import TargetKind
 
 _SHIPPED = Path(__file__).parents[1] / "data" / "cases.npz"
@@ -17,6 +17,10 @@ _SHIPPED = Path(__file__).parents[1] / "data" / "cases.npz"
 def shipped_cases(kind: TargetKind) -> list[Case]:
     """The cases that every case base starts from. Each is a cluster of its own; objects have none."""
     return list(_faces()) if kind == TargetKind.FACE else []
+
+
+def shipped_case_base(kind: TargetKind) -> CaseBase:
+    return CaseBase.of(shipped_cases(kind))
 
 
 @cache

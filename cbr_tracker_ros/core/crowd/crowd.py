@@ -11,7 +11,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box, checked_box
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
+from cbr_tracker_ros.core.crowd.likeness import signature_of
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
@@ -22,6 +22,7 @@ from cbr_tracker_ros.core.crowd.sightings import Sighting, take_in
 from cbr_tracker_ros.core.crowd.targets import Targets
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.detection.choice import create_detector
+from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
 from cbr_tracker_ros.core.frame import Frame, checked_frame
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.trackers.base import Parts
@@ -64,7 +65,7 @@ class Crowd:
         box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
         for frame in (colour, colour[..., 0].copy()):
             member = Member(partial(self._make, parts), Clock(), self._patience)
-            member.begin(frame, box, identity_of(frame, box), clear=True)
+            member.begin(frame, box, signature_of(frame, box), clear=True)
             member.chosen = True
             for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
                 member.suggest([Detection(box, 1.0)])
@@ -109,9 +110,9 @@ class Crowd:
         box = checked_box(box, frame)
         if roster.main is not None and not roster.main.sightings:
             roster.remove(roster.main)
-        identity = identity_of(frame, box)
+        signature = signature_of(frame, box)
         there = [member for member in roster.in_view() if collisions([box, member.box])]
-        member = next((known for known in there if known.likeness.resemblance(identity) >= MAYBE_SAME), None)
+        member = next((known for known in there if known.likeness.resemblance(signature) >= MAYBE_SAME), None)
         if member is None:
             member = self._enrol(frame, box, clear=True)
         else:
@@ -132,11 +133,10 @@ class Crowd:
 
     def forget(self, person: str) -> None:
         """Drop the id and the memory of everybody who may be the case base's `person`, or cannot be told from them."""
-        cases = self._parts.link.cases
-        identities = cases.identities[[key == person for key in cases.persons]]
+        known = self._parts.link.cases.signatures_of(person)
         for member in list(self._roster.members):
-            if len(identities):
-                suspected = not self._finds_faces or max(map(member.likeness.resemblance, identities)) >= MAYBE_SAME
+            if len(known):
+                suspected = not self._finds_faces or max(map(member.likeness.resemblance, known)) >= MAYBE_SAME
             else:
                 suspected = not member.in_view
             if suspected:
@@ -151,7 +151,7 @@ class Crowd:
             holders = [others[index] for index in pair_up([member.box], [other.box for other in others]).values()]
             if member.needs_proof(face_seen=bool(holders or member.tracker.detection)):
                 face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
-                likeness = member.likeness.resemblance(identity_of(frame, face.box))
+                likeness = member.likeness.resemblance(signature_of(frame, face.box))
                 needed = CONCLUSIVE if any(holder.id for holder in holders) else 0
                 if strength_of(member, likeness, len(members) - len(others)) <= needed:
                     member.give_up()
@@ -162,7 +162,7 @@ class Crowd:
             kept, spare = (younger, elder) if younger.chosen else (elder, younger)
             self._roster.remove(spare, heir=kept)
         else:
-            min(younger, elder, key=lambda rival: rival.likeness.resemblance(identity_of(frame, rival.box))).give_up()
+            min(younger, elder, key=lambda rival: rival.likeness.resemblance(signature_of(frame, rival.box))).give_up()
 
     def _assign(self, frame: Frame, sightings: list[Sighting]) -> None:
         """Offer each face to those who are missing, and put one that nobody holds on trial."""
@@ -182,7 +182,7 @@ class Crowd:
             elif owner:
                 owner.contested = bool(claims[sighting])
                 if not owner.contested and (sighting.clear or not owner.clear):
-                    owner.likeness.add(sighting.identity)
+                    owner.likeness.add(sighting.signature)
         for member in owners:
             member.met.update(owners - {member})
 
@@ -191,7 +191,7 @@ class Crowd:
 
     def _enrol(self, frame: Frame, box: Box, *, clear: bool) -> Member:
         member = Member(partial(self._make, self._parts), self._clock, self._patience)
-        member.begin(frame, box, identity_of(frame, box), clear=clear)
+        member.begin(frame, box, signature_of(frame, box), clear=clear)
         self._roster.members.append(member)
         return member
 

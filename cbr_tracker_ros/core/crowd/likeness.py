@@ -3,33 +3,33 @@
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.features.descriptor import SAME_PERSON, describe
+from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.features.kinship import kinships, signatures
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.result import TargetKind
 
-#: The resemblance below which a face is somebody else's.
-MAYBE_SAME = 0.75 * SAME_PERSON
 _VIEWS = 12
 _COMPARED = 3
 
 
-def identity_of(frame: Frame, face: Box) -> Floats:
-    return describe(frame, face, TargetKind.FACE).identity
+def signature_of(frame: Frame, face: Box) -> Floats:
+    """(2, DESCRIPTOR_SIZE)."""
+    return np.asarray(signatures([describe(frame, face, TargetKind.FACE)])[0])
 
 
 class Likeness:
-    """Keeps the first identity vector, and later ones that differ most from each other."""
+    """Keeps the first signature, and later ones that differ most from each other."""
 
-    def __init__(self, identity: Floats) -> None:
-        self._identities = identity[None]
+    def __init__(self, signature: Floats) -> None:
+        self._signatures = signature[None]
 
-    def add(self, identity: Floats) -> None:
-        kept = np.vstack([self._identities, identity])
+    def add(self, signature: Floats) -> None:
+        kept = np.vstack([self._signatures, signature[None]])
         if len(kept) > _VIEWS:
-            nearest_earlier = np.tril(kept @ kept.T, -1).max(axis=1)
+            nearest_earlier = np.tril(kinships(kept, kept), -1).max(axis=1)
             kept = np.delete(kept, 1 + nearest_earlier[1:].argmax(), axis=0)
-        self._identities = kept
+        self._signatures = kept
 
-    def resemblance(self, identity: Floats) -> float:
-        """The mean similarity to the closest few views; one lucky view does not decide."""
-        return float(np.sort(self._identities @ identity)[-_COMPARED:].mean())
+    def resemblance(self, signature: Floats) -> float:
+        """The mean kinship to the closest few views; one lucky view does not decide."""
+        return float(np.sort(kinships(signature[None], self._signatures)[0])[-_COMPARED:].mean())

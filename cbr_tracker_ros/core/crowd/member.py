@@ -22,6 +22,8 @@ from cbr_tracker_ros.core.trackers.base import Tracker
 _BLINK = 0.25
 _AWAKE_AFTER_SUGGESTION = 0.3
 _LANDMARKS_LAST = 0.6
+# A face that has not moved by this share of its side for so many seconds is taken for a picture.
+_STIR, _LIFELESS = 0.15, 60.0
 
 
 class Member:
@@ -75,6 +77,10 @@ class Member:
         """Seconds since it was last tracked."""
         return self._clock.now - self._tracked
 
+    @property
+    def lifeless(self) -> bool:
+        return self._clock.now - self._stirred > _LIFELESS
+
     def needs_proof(self, *, face_seen: bool) -> bool:
         """Whether its tracker has just come back from too long a gap for its word to be enough.
 
@@ -83,10 +89,11 @@ class Member:
         trusted_gap = _BLINK if face_seen else self._patience
         return self.returned and not self.chosen and (self._overruled or self.absence > trusted_gap)
 
-    def begin(self, frame: Frame, box: Box, identity: Floats, *, clear: bool) -> None:
+    def begin(self, frame: Frame, box: Box, signature: Floats, *, clear: bool) -> None:
         """Take `box` as the first view, which is `clear` if it shows the whole target."""
         self.restart(frame, box)
-        self.likeness, self.clear, self._born = Likeness(identity), clear, self._clock.now
+        self.likeness, self.clear, self._born = Likeness(signature), clear, self._clock.now
+        self._rest, self._stirred = box.centre, self._clock.now
 
     def update(self, frame: Frame) -> None:
         """Track. One that has been lost for a while sleeps, at no cost, until a face is suggested to it."""
@@ -104,6 +111,8 @@ class Member:
         """The crowd agrees that the tracker is on this member."""
         self._tracked, self._overruled = self._clock.now, False
         self._awake_until = self._clock.now + self._patience
+        if math.dist(self._rest, self.box.centre) > _STIR * self.box.side:
+            self._rest, self._stirred = self.box.centre, self._clock.now
 
     def note_sighting(self, face: Detection, box: Box) -> None:
         """The detector saw `face` in a frame in which this member's box was `box`."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Frame
 
 _USUAL_STEP = 1 / 30
@@ -46,7 +46,7 @@ class Pace:
         self.due = False
         if waited < (min(interval, _HURRIED_INTERVAL) if hurry and self._answered else interval):
             return
-        thumbnail = as_grey(cut(frame, Box.of_frame(frame), _THUMBNAIL))
+        thumbnail = cut(frame, Box.of_frame(frame), _THUMBNAIL, grey=True)
         changed = cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) >= _NOTICEABLE_CHANGE
         if changed or hurry or not self._answered or waited >= _STILL_INTERVAL:
             self.due, self._asked, self._answered, self._thumbnail = True, now, False, thumbnail

@@ -1,12 +1,11 @@
 """Whose face is this? The crowd shortlists by likeness, and a tracker that remembers its target examines the list."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.sightings import Sighting
-from cbr_tracker_ros.core.features.descriptor import SAME_PERSON
+from cbr_tracker_ros.core.features.kinship import SAME_PERSON, same_person_among
 from cbr_tracker_ros.core.frame import Frame
 
 # Seconds for which a new track may yet prove to be somebody's return, and for which a loss counts as recent.
@@ -14,14 +13,12 @@ _YOUNG = 3.0
 _RECENT = 2.0
 _SHORTLISTED = 2
 
-# The likeness that a claim needs beyond SAME_PERSON.
-_FOR_A_CUT_FACE = 0.05
-_FOR_TWICE_AS_MANY = 0.05
-_MOST_RIVALS = 32  # beyond this the bar would be out of reach of the person too
+_FOR_A_CUT_FACE = 0.05  # the further kinship that its claim needs
+_HALF_HIDDEN = 0.15  # the kinship that somebody may lack who is just coming out from behind something
 # Somebody who has only just gone is the likeliest to return, however many went earlier.
 _RIVALS_OF_THE_RECENT = 8
 #: The strength that settles a claim without the tracker's word, or against somebody who has an id.
-CONCLUSIVE = 0.08
+CONCLUSIVE = 0.05
 
 
 class Claim(NamedTuple):
@@ -33,16 +30,16 @@ class Claim(NamedTuple):
 def claims_on(sighting: Sighting, missing: Sequence[Member]) -> list[Claim]:
     """The claims that are worth examining, from those of `missing` whose face this could be."""
     owner, claims = sighting.owner, []
-    held = -1.0 if owner is None else owner.likeness.resemblance(sighting.identity)
+    held = -1.0 if owner is None else owner.likeness.resemblance(sighting.signature)
     for member in missing:
         second_track = owner is not None and _may_be_one(member, owner)
         if second_track or held < SAME_PERSON or member.absence < _RECENT:
-            likeness = member.likeness.resemblance(sighting.identity)
+            likeness = member.likeness.resemblance(sighting.signature)
             if second_track or likeness > held:
                 strength = strength_of(member, likeness, len(missing)) - _FOR_A_CUT_FACE * (not sighting.clear)
                 claims.append(Claim(strength, member, sighting))
     claims.sort(key=lambda claim: -claim.strength)
-    return [c for rank, c in enumerate(claims) if c.member.chosen or (rank < _SHORTLISTED and c.strength > 0)]
+    return [c for rank, c in enumerate(claims) if c.member.chosen or (rank < _SHORTLISTED and _is_worth_a_look(c))]
 
 
 def press(frame: Frame, claims: Sequence[Claim]) -> set[Sighting]:
@@ -58,9 +55,13 @@ def press(frame: Frame, claims: Sequence[Claim]) -> set[Sighting]:
 
 
 def strength_of(member: Member, likeness: float, missing: int) -> float:
-    """Positive for a plausible claim. The more are missing, the likelier that one resembles a stranger by chance."""
-    rivals = min(missing, _RIVALS_OF_THE_RECENT if member.absence < _RECENT else _MOST_RIVALS)
-    return likeness - SAME_PERSON - _FOR_TWICE_AS_MANY * math.log2(1 + rivals)
+    """Positive for a plausible claim by one of so many `missing` people."""
+    rivals = min(missing, _RIVALS_OF_THE_RECENT) if member.absence < _RECENT else missing
+    return likeness - same_person_among(1 + rivals)
+
+
+def _is_worth_a_look(claim: Claim) -> bool:
+    return claim.strength > (-_HALF_HIDDEN if claim.member.absence < _RECENT else 0)
 
 
 def _settles(strength: float, member: Member, sighting: Sighting) -> bool:

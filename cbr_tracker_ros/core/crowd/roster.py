@@ -92,10 +92,13 @@ class Roster:
                 newcomer.id = next(self._ids)
 
     def _name_main(self) -> None:
+        """The main target stays while it is there, unless it is a picture and somebody comes."""
         main = self.main
-        if main and (main.chosen or (not _doubted(main) and (main.in_view or main.absence < _MAIN_GRACE))):
+        stays = main is not None and not _doubted(main) and (main.in_view or main.absence < _MAIN_GRACE)
+        if main and (main.chosen or (stays and not main.lifeless)):
             return
         sure = [member for member in self.members if member.id and member.tracking and not member.misses]
+        sure = [member for member in sure if not member.lifeless] or ([] if stays else sure)
         self.main = max(sure, key=lambda member: member.box.side, default=main)
 
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.crowd.likeness import MAYBE_SAME, identity_of
+from cbr_tracker_ros.core.crowd.likeness import signature_of
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.overlap import in_the_clear, pair_up
 from cbr_tracker_ros.core.detection.base import Detection
+from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
 from cbr_tracker_ros.core.frame import Floats, Frame
 
 _SLIPPED = 0.5  # the overlap with its face below which a supervised tracker is put back on it
@@ -23,7 +24,7 @@ class Sighting:
     """
 
     face: Detection
-    identity: Floats
+    signature: Floats
     clear: bool
     owner: Member | None
 
@@ -35,11 +36,11 @@ def take_in(frame: Frame, faces: Sequence[Detection], tracked: Mapping[Member, B
     boxes, members = [face.box for face in faces], list(tracked)
     pairs, sightings = pair_up(boxes, list(tracked.values())), []
     for index, (face, clear) in enumerate(zip(faces, in_the_clear(boxes, image), strict=True)):
-        identity, owner = identity_of(frame, face.box), members[pairs[index]] if index in pairs else None
-        if owner and owner.supervised and owner.misses and owner.likeness.resemblance(identity) < MAYBE_SAME:
+        signature, owner = signature_of(frame, face.box), members[pairs[index]] if index in pairs else None
+        if owner and owner.supervised and owner.misses and owner.likeness.resemblance(signature) < MAYBE_SAME:
             owner.give_up()
             owner = None
-        sightings.append(Sighting(face, identity, clear, owner))
+        sightings.append(Sighting(face, signature, clear, owner))
         if owner:
             _confirm(frame, owner, tracked[owner], sightings[-1])
     return sightings
@@ -49,7 +50,7 @@ def _confirm(frame: Frame, owner: Member, box: Box, sighting: Sighting) -> None:
     face, slipped = sighting.face, box.overlap(sighting.face.box) < _SLIPPED
     emerging = not owner.id and (slipped or face.box.w > _WIDENED * box.w)
     if emerging or (sighting.clear and not owner.clear and not owner.chosen):
-        owner.begin(frame, box := face.box, sighting.identity, clear=sighting.clear)
+        owner.begin(frame, box := face.box, sighting.signature, clear=sighting.clear)
     elif slipped and owner.supervised:
         owner.restart(frame, box := face.box)
     owner.note_sighting(face, box)

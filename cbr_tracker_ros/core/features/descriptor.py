@@ -17,8 +17,10 @@ from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, PATCH_SIDE, View
-from cbr_tracker_ros.core.features.gabor import CELL, CHANNELS, gabor_cells
-from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
+from cbr_tracker_ros.core.features.matching import unit
+from cbr_tracker_ros.core.features.pooling import BOX_CELLS, pool, unpool
+from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.jit import kernel
 from cbr_tracker_ros.core.result import TargetKind
@@ -26,33 +28,17 @@ from cbr_tracker_ros.core.result import TargetKind
 Table = NDArray[np.int8]
 
 #: A patch shows the box grown by this much, which is enough for a detector to check it.
-PATCH_CONTEXT = 4 / 3
+PATCH_CONTEXT = PATCH_SIDE / (BOX_CELLS * CELL)
 #: Descriptor similarity from which a case covers a view.
 COVERED = 0.45
-#: Identity similarity from which two views probably show one person.
-SAME_PERSON = 0.43
 SHIPPED_PROJECTIONS = Path(__file__).parents[1] / "data" / "projections.npz"
 
-_PATCH_CELLS = PATCH_SIDE // CELL
-_BOX_CELLS = round(_PATCH_CELLS / PATCH_CONTEXT)
-_MARGIN = (_PATCH_CELLS - _BOX_CELLS) // 2
-_BINS = 8
+_MARGIN = (PATCH_SIDE - BOX_CELLS * CELL) // 2  # pixels
 _LEVELS = 127
 _PROTOTYPE_SHARPNESS = 30.0  # how much the nearest prototypes outweigh the others
 _PROTOTYPE_SHARE = 0.7
 _BLANK_DEVIATION = 1.0  # grey levels
 _CONFIDENCE_SLOPE = 12.0
-
-
-def _pooling() -> Floats:
-    """(_BINS, _PATCH_CELLS): overlapping tents over the box's cells; the context gets no weight."""
-    centres = _MARGIN + (np.arange(_BINS) + 0.5) * _BOX_CELLS / _BINS - 0.5
-    weights = np.maximum(1 - np.abs(np.arange(_PATCH_CELLS) - centres[:, None]) * _BINS / _BOX_CELLS, 0)
-    weights[:, :_MARGIN] = weights[:, -_MARGIN:] = 0
-    return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
-
-
-_POOLING = _pooling()
 
 
 class Projection(NamedTuple):
@@ -66,7 +52,7 @@ class Projection(NamedTuple):
         return cls(mean, as_table(axes / np.abs(axes).max()))
 
     def __call__(self, pooled: Floats) -> Floats:
-        return _unit(_products(self.axes, pooled - self.mean))
+        return unit(_products(self.axes, pooled - self.mean))
 
 
 class Projections(NamedTuple):
@@ -95,12 +81,12 @@ def _projections() -> Projections:
 
 def cut_patch(frame: Frame, box: Box, angle: float = 0.0) -> Frame:
     """The grey picture that a view of `box` is made from."""
-    return as_grey(cut(frame, box.grown(PATCH_CONTEXT), (PATCH_SIDE, PATCH_SIDE), angle))
+    return cut(frame, box.grown(PATCH_CONTEXT), (PATCH_SIDE, PATCH_SIDE), angle, grey=True)
 
 
 def pooled_magnitudes(patch: Frame) -> Floats:
-    """(PATCH_SIDE, PATCH_SIDE) -> (CHANNELS * _BINS * _BINS,)."""
-    return (_POOLING @ (gabor_cells(patch).reshape(-1, _PATCH_CELLS) @ _POOLING.T).reshape(CHANNELS, -1, _BINS)).ravel()
+    """(PATCH_SIDE, PATCH_SIDE) -> (F,)."""
+    return pool(gabor_cells(patch), 0.0, 0.0, 1.0)
 
 
 def describe(frame: Frame, box: Box, kind: TargetKind, angle: float = 0.0) -> View:
@@ -109,7 +95,7 @@ def describe(frame: Frame, box: Box, kind: TargetKind, angle: float = 0.0) -> Vi
 
 
 def describe_patch(patch: Frame, kind: TargetKind) -> View:
-    inner = slice(_MARGIN * CELL, -_MARGIN * CELL)
+    inner = slice(_MARGIN, -_MARGIN)
     if cv2.meanStdDev(patch[inner, inner])[1].item() < _BLANK_DEVIATION:
         blank = np.zeros(DESCRIPTOR_SIZE, np.float32)
         return View(blank, blank, patch)
@@ -119,11 +105,13 @@ def describe_patch(patch: Frame, kind: TargetKind) -> View:
     return View(descriptor, identity, patch)
 
 
+def descriptor_of(pooled: Floats) -> Floats:
+    return _projections().descriptor(pooled)
+
+
 def template_of(descriptor: Floats) -> Floats:
-    """(CHANNELS, 12, 12): weights for the Gabor cells of a box, whose sum rises with similarity to `descriptor`."""
-    pooled = _unit(_weighted_sum(_projections().descriptor.axes, descriptor)).reshape(CHANNELS, _BINS, _BINS)
-    inner = _POOLING[:, _MARGIN:-_MARGIN]
-    return np.asarray(inner.T @ pooled @ inner, np.float32)
+    """(CHANNELS, BOX_CELLS, BOX_CELLS): weights for a box's cells, whose sum rises with similarity to `descriptor`."""
+    return unpool(_weighted_sum(_projections().descriptor.axes, descriptor))
 
 
 def case_confidence(similarity: float) -> float:
@@ -134,12 +122,8 @@ def case_confidence(similarity: float) -> float:
 def _personal(face: Floats, prototypes: Table) -> Floats:
     """What is left of a face, at length 1, without its part along the nearest prototypes."""
     weights = np.exp(_products(prototypes, face) * np.float32(_PROTOTYPE_SHARPNESS / _LEVELS))
-    common = _unit(_weighted_sum(prototypes, weights))
-    return _unit(face - _PROTOTYPE_SHARE * float(common @ face) * common)
-
-
-def _unit(values: Floats) -> Floats:
-    return values / np.float32(math.sqrt(float(values @ values) + 1e-12))
+    common = unit(_weighted_sum(prototypes, weights))
+    return unit(face - _PROTOTYPE_SHARE * float(common @ face) * common)
 
 
 @kernel

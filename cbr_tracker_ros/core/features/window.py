@@ -16,10 +16,12 @@ _WORD, _CACHE_LINE = 8, 64  # bytes
 _PREFETCHED_PIXELS = 700**2
 
 
-def cut(frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0, *, smooth: bool = True) -> Frame:
+def cut(
+    frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0, *, smooth: bool = True, grey: bool = False
+) -> Frame:
     """Resample `box`, turned clockwise by `angle` radians, to `size` (width, height).
 
-    The channels stay as they are, and the frame's edge is repeated outwards. Without `smooth`, a large
+    The channels stay as they are unless `grey`, and the frame's edge is repeated outwards. Without `smooth`, a large
     box is only sampled, which is four times as quick and good enough to locate things.
     """
     fine = 2 if smooth and box.w * box.h > _ALIASING_STEP**2 * size[0] * size[1] else 1
@@ -34,7 +36,8 @@ def cut(frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0, *, sm
     if frame.ndim == 2:
         window = packed.astype(np.uint8)
     else:
-        window = np.asarray(cv2.cvtColor(packed[..., None].view(np.uint8), cv2.COLOR_BGRA2BGR), np.uint8)
+        conversion = cv2.COLOR_BGRA2GRAY if grey else cv2.COLOR_BGRA2BGR
+        window = np.asarray(cv2.cvtColor(packed[..., None].view(np.uint8), conversion), np.uint8)
     return window if fine == 1 else np.asarray(cv2.resize(window, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 

@@ -14,7 +14,7 @@ _CROP, _CROP_CONTEXT = 64, 2.0
 _FIRST_FACE, _SAME_FACE = 0.25, 0.35  # overlaps
 _HEIGHT_SHARE = 0.8  # a face's height changes less than its width when the head turns
 _UNCLEAR, _CLEAR = 0.35, 0.88  # the detector's scores
-_PULL, _ANGLE_PULL = 0.5, 0.15
+_PULL, _ANGLE_PULL = 0.4, 0.15
 _PLAY = 0.3  # the disagreement, in sides, that gets half the pull; small ones are mostly the detector's own noise
 
 

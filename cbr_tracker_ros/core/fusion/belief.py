@@ -1,8 +1,10 @@
 """Is the box on the target? Evidence is gathered over frames, and more is asked for the longer the target was away."""
 
 import math
+from collections.abc import Callable
 
-from cbr_tracker_ros.core.features.descriptor import SAME_PERSON
+from cbr_tracker_ros.core.casebase.cases import View
+from cbr_tracker_ros.core.features.kinship import SAME_PERSON
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Sight
 
@@ -12,14 +14,14 @@ _LONG_GAP = 9  # frames
 _CREDIT = 1.0  # the most evidence that a held target has in hand
 # The evidence that a return needs, the most that one frame gives, and the most that stands against a candidate.
 _PROOF, _PROOF_STEP, _DEBT = 0.5, 0.3, 0.3
-# The likeness that speaks neither for nor against a return, and the evidence for each unit beyond it.
+# The kinship that speaks neither for nor against a return, and the evidence for each unit beyond it.
 _SAME, _IDENTITY_GAIN = SAME_PERSON + 0.03, 2.5
-# The likeness that the wrong colours cost and, after a break, that a place without a face does: hair looks like hair.
+# The kinship that the wrong colours cost and, after a break, that a place without a face does: hair looks like hair.
 _COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.12
-# After a return by identity: the frames for which likeness must stay up, and how far it may sag.
+# After a return by identity: the frames for which kinship must stay up, and how far it may sag.
 _PROBATION, _SAG = 15, 0.1
 # Confidence is a logistic function of the smoothed score, which follows a fall of more than _DROP at once.
-_EVEN_ODDS, _SLOPE, _SMOOTHING, _DROP = 0.87, 4.0, 0.4, 0.4
+_EVEN_ODDS, _SLOPE, _SMOOTHING, _DROP = 0.82, 4.0, 0.4, 0.4
 _SEEN = 0.3  # added to the score of a held box in which the detector has just seen a face
 
 
@@ -32,7 +34,8 @@ class Belief:
     candidate: while it is not held, where it most likely is.
     """
 
-    def __init__(self, *, by_identity: bool) -> None:
+    def __init__(self, *, by_identity: bool, kinship: Callable[[View], float]) -> None:
+        self._kinship = kinship
         self.held, self.gap = True, 0
         self.candidate: Place | None = None
         self._by_identity, self.broken = by_identity, False
@@ -88,7 +91,7 @@ class Belief:
 
     @property
     def asks_who(self) -> bool:
-        """Whether a return is judged by likeness."""
+        """Whether a return is judged by kinship."""
         return self._by_identity or self.broken
 
     def _score(self, sight: Sight) -> float:
@@ -97,11 +100,10 @@ class Belief:
     def _support(self, sight: Sight) -> float:
         """The evidence for or against the target that one sight gives."""
         score, absence = self._score(sight), min(self.gap / _LONG_GAP, 1.0)
-        likeness = sight.likeness - _COLOUR_DOUBT * (1 - sight.colour)
+        if not (self.on_probation or (self.asks_who and self.gap)):
+            return score - _HOLD - absence * (_RETURN - _HOLD)
+        kinship = self._kinship(sight.view) - _COLOUR_DOUBT * (1 - sight.colour)
         if self._by_identity and self.broken and not sight.faceness:
-            likeness -= _FACELESS_DOUBT
-        if self.on_probation:
-            return min(score - _HOLD, _IDENTITY_GAIN * (likeness - _SAME + _SAG))
-        if self.asks_who and self.gap:
-            return min(score - _HOLD, _IDENTITY_GAIN * (likeness - absence * _SAME))
-        return score - _HOLD - absence * (_RETURN - _HOLD)
+            kinship -= _FACELESS_DOUBT
+        needed = _SAME - _SAG if self.on_probation else absence * _SAME
+        return min(score - _HOLD, _IDENTITY_GAIN * (kinship - needed))

@@ -7,6 +7,7 @@ for each frequency, cut down to the cells on and near the target. Lessons on rem
 import cv2
 import numpy as np
 
+from cbr_tracker_ros.core.features.matching import vertex
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.fusion.fourier import CELLS, Spectrum, forward, inverse
 from cbr_tracker_ros.core.fusion.spectra import CONTEXT, SHIFTS
@@ -81,17 +82,17 @@ def peak(scores: Floats, y: int, x: int) -> tuple[float, float]:
         for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
             if scores[(y + dy) % size, (x + dx) % size] > scores[y, x]:
                 y, x = (y + dy) % size, (x + dx) % size
-    across = _vertex(scores[y, x - 1], scores[y, x], scores[y, (x + 1) % size])
-    down = _vertex(scores[y - 1, x], scores[y, x], scores[(y + 1) % size, x])
+    across = _top(scores[y, x - 1], scores[y, x], scores[y, (x + 1) % size])
+    down = _top(scores[y - 1, x], scores[y, x], scores[(y + 1) % size, x])
     return (x + size // 2) % size - size // 2 + across, (y + size // 2) % size - size // 2 + down
 
 
 @kernel
-def _vertex(before: float, at: float, after: float) -> float:
+def _top(before: float, at: float, after: float) -> float:
+    """Of a Gaussian, which is the shape of the wanted response."""
     floor = 0.1 * abs(at) + 1e-6
-    before, at, after = np.log(max(before, 0) + floor), np.log(max(at, 0) + floor), np.log(max(after, 0) + floor)
-    bend = before - 2 * at + after
-    return min(max(0.5 * (before - after) / bend, -0.5), 0.5) if bend < 0 else 0.0
+    shift = vertex(np.log(max(before, 0) + floor), np.log(max(at, 0) + floor), np.log(max(after, 0) + floor))
+    return min(max(shift, -0.5), 0.5)
 
 
 @kernel

@@ -1,6 +1,7 @@
-"""Notice when a frame does not continue the one before: a cut, a covered lens, lights going out."""
+"""Notice when a frame does not continue the one before: a cut, a covered lens, lights going out, another face."""
 
 import math
+from enum import Enum, auto
 
 import cv2
 import numpy as np
@@ -8,29 +9,37 @@ import numpy as np
 from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.features.window import as_grey
 from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.result import TargetKind
 
 # The similarities from which a frame's coarse brightness, and a view, continue the ones before.
 _SAME_SCENE, _SAME_VIEW = 0.7, 0.4
+_REPLACED = 0.62  # the fall in the similarity of successive descriptors
+
+
+class Change(Enum):
+    NONE = auto()
+    VIEW = auto()
+    CUT = auto()
 
 
 class CutWatch:
-    """Call `scene_jumps` and then `is_cut` on every frame."""
+    def __init__(self, frame: Frame, view: View, kind: TargetKind) -> None:
+        self._scene, self._view, self._steadiness = _coarse(frame), view, 0.0
+        self._is_face = kind is TargetKind.FACE
 
-    def __init__(self, frame: Frame, view: View) -> None:
-        self._scene, self._view, self._jump = _coarse(frame), view, 0.0
-        #: Whether the last view was unlike the one before it.
-        self.view_jumped = False
+    def change_to(self, frame: Frame, view: View) -> Change:
+        """It is a cut if the box has gone blank, or changed with the scene. A fast pan changes the scene alone.
 
-    def scene_jumps(self, frame: Frame) -> bool:
+        It is one too if a face that looked steady is something else at once. Other targets do that by themselves.
+        """
         before, self._scene = self._scene, _coarse(frame)
-        self._jump = _SAME_SCENE - float(before @ self._scene)
-        return self._jump > 0
-
-    def is_cut(self, view: View) -> bool:
-        """Whether the box has gone blank, or changed with the scene. A fast pan changes the scene alone."""
+        jump = _SAME_SCENE - float(before @ self._scene)
+        steady, self._steadiness = self._steadiness, float(view.descriptor @ self._view.descriptor)
+        replaced = self._is_face and steady - self._steadiness > _REPLACED
         similarity, self._view = float(view.identity @ self._view.identity), view
-        self.view_jumped = similarity < _SAME_VIEW
-        return view.blank or (self._jump > 0 and similarity < _SAME_VIEW + self._jump)
+        if view.blank or replaced or (jump > 0 and similarity < _SAME_VIEW + jump):
+            return Change.CUT
+        return Change.VIEW if similarity < _SAME_VIEW else Change.NONE
 
 
 def _coarse(frame: Frame) -> Floats:

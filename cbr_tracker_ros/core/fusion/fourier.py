@@ -22,9 +22,9 @@ _BACK = np.fft.irfft(np.eye(CELLS + 2).view(np.complex128)).astype(np.float32)
 
 def forward(cells: Floats) -> Spectrum:
     """(..., CELLS, CELLS) -> (..., CELLS, CELLS / 2 + 1), as `rfft2`."""
-    return _DOWN @ (cells @ _ACROSS).view(np.complex64)
+    return _DOWN @ (cells.reshape(-1, CELLS) @ _ACROSS).view(np.complex64).reshape(*cells.shape[:-1], -1)
 
 
 def inverse(spectrum: Spectrum) -> Floats:
     """As `irfft2`."""
-    return (_UP @ spectrum).view(np.float32) @ _BACK
+    return ((_UP @ spectrum).view(np.float32).reshape(-1, CELLS + 2) @ _BACK).reshape(*spectrum.shape[:-1], -1)

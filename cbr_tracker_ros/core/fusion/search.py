@@ -7,10 +7,10 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.anchor import FaceAnchor, faces_in
-from cbr_tracker_ros.core.fusion.appearance import Appearance, Spot
 from cbr_tracker_ros.core.fusion.belief import Belief
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
+from cbr_tracker_ros.core.fusion.spotter import Spot, Spotter
 from cbr_tracker_ros.core.fusion.sweep import Sweep
 
 # Once no return is in sight, the search takes every third frame, and every other time it stays near the last place.
@@ -27,9 +27,9 @@ class Search:
     """Uses the detector where there is an `anchor`, and otherwise the filter. It sweeps for faces only with `scans`."""
 
     def __init__(
-        self, appearance: Appearance, examiner: Examiner, belief: Belief, anchor: FaceAnchor | None, *, scans: bool
+        self, spotter: Spotter, examiner: Examiner, belief: Belief, anchor: FaceAnchor | None, *, scans: bool
     ) -> None:
-        self._appearance, self._examiner, self._belief, self._anchor = appearance, examiner, belief, anchor
+        self._spotter, self._examiner, self._belief, self._anchor = spotter, examiner, belief, anchor
         self._scans = scans
         self._sweep = Sweep()
 
@@ -45,10 +45,11 @@ class Search:
         faces = [*suggested, *self._faces(frame, last, near=near)]
         spots = []
         if near and belief.candidate and last.distance(belief.candidate) > _ALIGNED:
-            spots.append(self._appearance.locate(frame, last))
+            spots.append(self._spotter.locate(frame, last))
         if not (self._anchor and (belief.long_gone or faces)):
             spots.append(self._spot(frame, last, near=near))
-        return [self._examiner.examine(frame, spot) for spot in spots] + self._examine_faces(frame, last, faces)
+        sights = [self._examiner.examine(frame, spot, belief.gap) for spot in spots]
+        return sights + self._examine_faces(frame, last, faces)
 
     def _faces(self, frame: Frame, last: Place, *, near: bool) -> list[Detection]:
         anchor, belief = self._anchor, self._belief
@@ -65,7 +66,7 @@ class Search:
 
     def _spot(self, frame: Frame, last: Place, *, near: bool) -> Spot:
         """The best spot in four windows around the last place, or in the sweep's next ones."""
-        locate, reach = self._appearance.locate, self._appearance.reach
+        locate, reach = self._spotter.locate, self._spotter.reach
         if near:
             across, down = _NEAR_STEP * last.box.w * reach[0], _NEAR_STEP * last.box.h * reach[1]
             places = [last.moved(i * across, j * down) for i in (-1, 1) for j in (-1, 1)]
@@ -89,11 +90,12 @@ class Search:
 
     def _examine_face(self, frame: Frame, place: Place, face: Detection) -> Sight:
         """Framed by the detector or by the filter, whichever makes it more like the target."""
-        spot = self._appearance.locate(frame, place)
+        spot = self._spotter.locate(frame, place)
         if place.distance(spot.place) < _ALIGNED:
             spots = [spot, spot._replace(place=place)]
         else:  # the filter answers to something beside the face
             spots = [spot._replace(place=place, newest=spot.newest / 2, settled=spot.settled / 2)]
-        sight = max((self._examiner.examine(frame, spot) for spot in spots), key=lambda sight: sight.likeness)
+        sights = (self._examiner.examine(frame, spot, self._belief.gap) for spot in spots)
+        sight = max(sights, key=lambda sight: sight.likeness)
         sight.face, sight.faceness = face, face.score
         return sight

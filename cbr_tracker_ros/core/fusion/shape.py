@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.features.gabor import ORIENTATIONS, gabor_cells
-from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.jit import kernel
@@ -69,7 +69,7 @@ class ShapeFilter:
     def _spectrum(self, frame: Frame, place: Place) -> Floats:
         """(K, 2, F): the Gabor cells of the changed copies, transformed along the copies."""
         box, size = place.box.grown(_SOURCE_CONTEXT), (_SOURCE_SIDE, _SOURCE_SIDE)
-        source = as_grey(cut(frame, box, size, place.angle, smooth=False))
+        source = cut(frame, box, size, place.angle, smooth=False, grey=True)
         samples = cv2.remap(source, self._pixels, self._fractions, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return _transform(
             gabor_cells(np.asarray(samples, np.uint8), channels=ORIENTATIONS).reshape(ORIENTATIONS, _SAMPLES, -1),

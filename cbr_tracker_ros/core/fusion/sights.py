@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import Match, View
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.fusion.appearance import Spot
 from cbr_tracker_ros.core.fusion.memory import Memory
 from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.spotter import Spot
 from cbr_tracker_ros.core.trackers.base import Parts
 
 # Beside strength and likeness, which count once each.
-_COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.4
-_ANY_CASE, _ANYBODY = 0.3, 0.2  # the similarity of background to some case, and of a stranger to a person's
+_COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.6
+_ANY_CASE, _ANYBODY = 0.15, 0.2  # the similarity of background to some case, and of a stranger to a person's
 _SETTLED_SHARE, _WARY_SETTLED_SHARE = 0.55, 0.9  # in the strength
+_WARY_GAP = 2  # frames, after which the newest weights have learned from guesses and would only confirm themselves
 _QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the newest ones
 _STRONGEST, _FAINTEST = 1.2, 0.05
 _IN_FRAME = 0.4  # the share of a box that must be in the frame
-_PLAIN = 0.85  # the strength from which every other frame's view is taken to be the last one
 
 
 @dataclass
@@ -51,6 +51,10 @@ class Sight:
         return self.spot.place
 
     @property
+    def case_id(self) -> int | None:
+        return self.match.case_id if self.match else None
+
+    @property
     def score(self) -> float:
         """About 2 for the target in plain view, and below 0.7 for most other things."""
         extras = _FACE_WEIGHT * self.faceness + _CASE_WEIGHT * self.cover - _COLOUR_WEIGHT * (1 - self.colour)
@@ -64,26 +68,20 @@ class Examiner:
         self._parts, self._memory = parts, memory
         self._newest = self._settled = self._colour = 0.5
         self._count = 0
-        #: Set while the newest weights learn from guesses, and so would only confirm themselves.
-        self.wary = False
-        self._last: Sight | None = None
 
-    def examine(self, frame: Frame, spot: Spot) -> Sight:
+    def examine(self, frame: Frame, spot: Spot, gap: int) -> Sight:
+        """`gap`: frames since the target was last accepted."""
         (box, angle), cases = spot.place, self._parts.link.cases
         view = describe(frame, box, self._parts.kind, angle)
         visible = not view.blank and box.share_inside(Box.of_frame(frame)) > _IN_FRAME
         match, familiarity = cases.retrieve(view), self._memory.familiarity(view, cases)
         likeness = max(self._memory.likeness(view), familiarity)
         cover = max(match.similarity - _ANY_CASE if match else 0.0, 0.0) + max(familiarity - _ANYBODY, 0.0)
-        return Sight(spot, view, match, *self._shares(spot), likeness, cover, visible)
+        return Sight(spot, view, match, *self._shares(spot, gap), likeness, cover, visible)
 
-    def examine_next(self, frame: Frame, spot: Spot, *, afresh: bool) -> Sight:
-        """The same, for the spot that follows on from the last frame's; a plain one may borrow that frame's view."""
-        last, (strength, colour), self._last = self._last, self._shares(spot), None
-        if last is not None and not afresh and min(strength, last.strength) > _PLAIN:
-            return replace(last, spot=spot, strength=strength, colour=colour, face=None)
-        self._last = self.examine(frame, spot)
-        return self._last
+    def kinship(self, view: View) -> float:
+        """How surely the view shows the target, and not somebody else."""
+        return self._memory.kinship(view, self._parts.link.cases)
 
     def note(self, spot: Spot) -> None:
         """This spot was the target."""
@@ -93,7 +91,7 @@ class Examiner:
         self._settled += slow * (max(spot.settled, _FAINTEST) - self._settled)
         self._colour += slow * (max(spot.colour, _FAINTEST) - self._colour)
 
-    def _shares(self, spot: Spot) -> tuple[float, float]:
+    def _shares(self, spot: Spot, gap: int) -> tuple[float, float]:
         newest, settled = min(spot.newest / self._newest, _STRONGEST), min(spot.settled / self._settled, _STRONGEST)
-        share = _WARY_SETTLED_SHARE if self.wary else _SETTLED_SHARE
+        share = _WARY_SETTLED_SHARE if gap > _WARY_GAP else _SETTLED_SHARE
         return max(newest + share * (settled - newest), 0.0), min(spot.colour / self._colour, 1.0)

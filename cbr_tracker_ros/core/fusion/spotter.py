@@ -42,7 +42,7 @@ class Spot(NamedTuple):
     merit: float
 
 
-class Appearance:
+class Spotter:
     def __init__(self, frame: Frame, place: Place) -> None:
         #: The width and height of what `locate` looks at, in units of the target's.
         self.reach = reach_for(place.box)

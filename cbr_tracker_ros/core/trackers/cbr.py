@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import Match, View
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.features.descriptor import COVERED, SAME_PERSON, case_confidence, describe
+from cbr_tracker_ros.core.features.descriptor import COVERED, case_confidence, describe
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
@@ -31,7 +31,7 @@ _FACE_LIKE, _PLAINLY_A_FACE = 0.24, 0.4
 _OUTSIDE_WEIGHT = 0.5
 # After more doubtful frames than this, more evidence is asked for, and the identity must be the target's.
 _BRIEF_DOUBT, _WARINESS = 3, 0.05
-_IDENTITY_SLACK = 0.03
+_IDENTITY_SLACK = 0.05
 
 
 class Revision(NamedTuple):
@@ -98,8 +98,7 @@ class CbrTracker(Tracker):
         if self._parts.kind is TargetKind.FACE:
             evidence += min(_similarity(match), _PLAINLY_A_FACE) - self._face_like
         if self._lookout.misses > _BRIEF_DOUBT:
-            kinship = self._own.identity_similarity(view) - SAME_PERSON + COVERED
-            evidence = min(evidence - _WARINESS, kinship + _IDENTITY_SLACK)
+            evidence = min(evidence - _WARINESS, self._own.identity_similarity(view) + _IDENTITY_SLACK)
         return Revision(box, view, match, case_confidence(evidence))
 
     def _move(self, frame: Frame, revised: Revision) -> State:

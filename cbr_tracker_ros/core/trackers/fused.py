@@ -4,23 +4,25 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.anchor import FaceAnchor
-from cbr_tracker_ros.core.fusion.appearance import Appearance
 from cbr_tracker_ros.core.fusion.belief import Belief
 from cbr_tracker_ros.core.fusion.choice import most_likely
-from cbr_tracker_ros.core.fusion.cuts import CutWatch
+from cbr_tracker_ros.core.fusion.cuts import Change, CutWatch
+from cbr_tracker_ros.core.fusion.glide import Glide
 from cbr_tracker_ros.core.fusion.memory import Memory
 from cbr_tracker_ros.core.fusion.outline import Outline
 from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.reuse import reuse
 from cbr_tracker_ros.core.fusion.search import Search
 from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
+from cbr_tracker_ros.core.fusion.spotter import Spotter
 from cbr_tracker_ros.core.fusion.teacher import Teacher
-from cbr_tracker_ros.core.result import Result, State
+from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
 
 # Scores of a sight: below _WEAK other places are searched too, and from _SURE it is remembered.
 _WEAK, _SURE = 0.8, 1.3
-_DETECT_EVERY = 6  # frames
-_WARY_GAP = 2  # frames
+_CLAIM = 0.5  # the confidence from which the state is `tracking`
+_DETECT_EVERY = 12  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
 _HIDDEN_FRAMES = 15  # for which a missing target counts as occluded, not lost
 _WHOLE = 0.85  # the share of the box that must be in the frame for its view to be kept
@@ -34,6 +36,9 @@ class FusedTracker(Tracker):
 
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
+        self._since_detection += 1
+        if place := self._glide.follow(frame, self._place):
+            return self._carry_on(place)
         sight = self._follow(frame)
         if not self._belief.held or sight.score < _WEAK:
             others = self._search.sights(frame, self._place, self._suggested)
@@ -46,6 +51,7 @@ class FusedTracker(Tracker):
         return self._report(frame, sight)
 
     def give_up(self) -> None:
+        self._glide.stop()
         self._belief.break_off()
 
     @property
@@ -54,46 +60,56 @@ class FusedTracker(Tracker):
 
     def _start(self, frame: Frame) -> None:
         detector, self._place = self._parts.detector, Place(self._box)
-        self._appearance, self._outline = Appearance(frame, self._place), Outline(frame, self._place)
+        self._spotter, self._outline = Spotter(frame, self._place), Outline(frame, self._place)
         first = describe(frame, self._box, self._parts.kind)
         self._memory = Memory(first)
         self._examiner = Examiner(self._parts, self._memory)
         self._anchor = FaceAnchor(detector, frame, self._place) if detector and detector.precise else None
-        self._belief = Belief(by_identity=self._anchor is not None)
-        self._search = Search(self._appearance, self._examiner, self._belief, self._anchor, scans=self._parts.searches)
-        self._cuts, self._teacher = CutWatch(frame, first), Teacher(self._parts, self.track)
-        self._frames, self._faceness = 0, 0.0
+        self._belief = Belief(by_identity=self._anchor is not None, kinship=self._examiner.kinship)
+        self._search = Search(self._spotter, self._examiner, self._belief, self._anchor, scans=self._parts.searches)
+        self._cuts, self._teacher = CutWatch(frame, first, self._parts.kind), Teacher(self._parts, self.track)
+        self._glide, self._since_detection, self._faceness = Glide(), 0, 0.0
 
     def _rescale(self, fx: float, fy: float) -> None:
         self._place, self._belief.candidate = Place(self._place.box.rescaled(fx, fy), self._place.angle), None
         self._outline.rescale(fx, fy)
         self._search.restart()
+        self._glide.stop()
+
+    def _carry_on(self, place: Place) -> Result:
+        """The target has only shifted, so all else stands."""
+        self._place, self._box, self.detection = place, place.upright(), None
+        self._teacher.count(self._accepted)
+        return Result(self._box, self._belief.confidence, State.TRACKING, self._accepted.case_id)
 
     def _follow(self, frame: Frame) -> Sight:
         """The sight that follows on from the last frame's."""
         belief = self._belief
-        self._frames, self._examiner.wary = self._frames + 1, belief.gap > _WARY_GAP
-        spot = self._appearance.locate(frame, belief.candidate or self._place, adapted=self._adapting)
-        sight = self._examiner.examine_next(frame, spot, afresh=self._cuts.scene_jumps(frame))
-        if self._cuts.is_cut(sight.view) and not belief.broken:
+        spot = self._spotter.locate(frame, belief.candidate or self._place, adapted=self._adapting)
+        sight = self._examiner.examine(frame, spot, belief.gap)
+        change = self._cuts.change_to(frame, sight.view)
+        if change is Change.CUT and not belief.broken:
             belief.break_off()
-        if self._anchor and sight.visible and self._frames % _DETECT_EVERY == 0:
-            sight.face = self._anchor.face_at(frame, sight.place)
+        if self._anchor and sight.visible and self._since_detection >= _DETECT_EVERY:
+            sight.face, self._since_detection = self._anchor.face_at(frame, sight.place), 0
             self._faceness = sight.face.score if sight.face else 0.0
-        elif self._cuts.view_jumped:
+        elif change is not Change.NONE:
             self._faceness = 0.0
         sight.faceness = self._faceness
         return sight
 
     def _accept(self, frame: Frame, sight: Sight) -> None:
         """Move to the target, refine its box, and learn its look."""
-        place = self._anchored(sight)
+        self._accepted, place = sight, self._anchored(sight)
         self._examiner.note(sight.spot)
         self._search.restart()
         if sight.face:
             self._outline.confirm_size(place.box.side)
-        self._appearance.learn(frame, sight.spot.window, place, sure=self._is_sure(sight))
-        self._place = self._outline.refine(frame, place, sight.strength)
+        self._spotter.learn(frame, sight.spot.window, place, sure=self._is_sure(sight))
+        before, self._place = self._place, self._outline.refine(frame, place, sight.strength)
+        # An object's box may hold much background, which would hold a glide back.
+        if self._parts.kind is TargetKind.FACE and self._is_sure(sight) and self._belief.confidence >= _CLAIM:
+            self._glide.start(frame, self._place, before)
 
     def _guess(self, frame: Frame, sight: Sight) -> None:
         """Stay with a doubtful sight, which may be the target changing fast, but remember nothing of it."""
@@ -101,7 +117,7 @@ class FusedTracker(Tracker):
         if not (self._adapting and sight.visible):
             return
         place = self._anchored(sight)
-        self._appearance.adapt(sight.spot.window, place)
+        self._spotter.adapt(sight.spot.window, place)
         place = self._outline.refine(frame, place, sight.strength)
         if belief.held:
             self._place = place
@@ -109,7 +125,9 @@ class FusedTracker(Tracker):
             belief.candidate = place
 
     def _anchored(self, sight: Sight) -> Place:
-        return self._anchor.refine(sight.place, sight.face) if self._anchor and sight.face else sight.place
+        """The sight's place, corrected by the cases and by the detector."""
+        place = reuse(sight, self._memory.descriptors)
+        return self._anchor.refine(place, sight.face) if self._anchor and sight.face else place
 
     def _is_sure(self, sight: Sight) -> bool:
         return sight.score > _SURE and not self._belief.on_probation
@@ -127,10 +145,10 @@ class FusedTracker(Tracker):
         belief = self._belief
         self._suggested, self._faceness, self.detection = (), sight.faceness, None if belief.gap else sight.face
         self._box, confidence = (belief.candidate or self._place).upright(), belief.confidence
-        if confidence >= 0.5:
+        if confidence >= _CLAIM:
             state = State.TRACKING
         elif belief.gap < _HIDDEN_FRAMES and self._place.box.share_inside(Box.of_frame(frame)) > _WHOLE:
             state = State.OCCLUDED
         else:
             state = State.LOST
-        return Result(self._box, confidence, state, sight.match.case_id if sight.match else None)
+        return Result(self._box, confidence, state, sight.case_id)

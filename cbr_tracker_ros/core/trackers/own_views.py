@@ -4,9 +4,10 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import Match, View
-from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.features.case_fit import adapted_case
+from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.trackers.search import search_case, unit
+from cbr_tracker_ros.core.trackers.search import search_case
 
 CAPACITY = 64
 _PICTURE_SIDE = 112
@@ -14,8 +15,6 @@ _BOX_IN_PICTURE = Box(32, 32, 48, 48)
 _PICTURE_REACH = 8
 # The overlap from which tracking back has arrived.
 _SAME_PLACE = 0.8
-# How steeply a view's weight in the adapted case rises with its similarity.
-_SHARPNESS = 5.0
 
 
 class OwnViews:
@@ -30,7 +29,7 @@ class OwnViews:
         if len(self._kept) == CAPACITY:
             to_earlier = np.tril(self._descriptors @ self._descriptors.T, -1).max(axis=1)
             del self._kept[1 + int(to_earlier[1:].argmax())]
-        picture = as_grey(cut(frame, box.grown(_PICTURE_SIDE / _BOX_IN_PICTURE.w), (_PICTURE_SIDE, _PICTURE_SIDE)))
+        picture = cut(frame, box.grown(_PICTURE_SIDE / _BOX_IN_PICTURE.w), (_PICTURE_SIDE, _PICTURE_SIDE), grey=True)
         self._kept.append((view, picture))
         self._descriptors: Floats = np.array([view.descriptor for view, _ in self._kept])
         self._identities: Floats = np.array([view.identity for view, _ in self._kept])
@@ -38,7 +37,7 @@ class OwnViews:
     def adapt(self, view: View, match: Match | None) -> Floats:
         """A descriptor mixed from the matched case and these views; those most like `view` weigh most."""
         descriptors = np.vstack([self._descriptors, match.descriptor]) if match else self._descriptors
-        return unit(np.exp(_SHARPNESS * (descriptors @ view.descriptor)) @ descriptors)
+        return adapted_case(descriptors, view.descriptor)
 
     def similarity(self, view: View) -> float:
         return float((self._descriptors @ view.descriptor).max())

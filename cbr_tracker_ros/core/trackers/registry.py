@@ -2,9 +2,8 @@
 
 from importlib import import_module
 
-from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.trackers.base import Parts, Tracker
 
@@ -37,4 +36,4 @@ def create_tracker(name: str = DEFAULT_TRACKER, target: str = "face", *, link: C
         from cbr_tracker_ros.core.detection.choice import create_detector
 
         detector = create_detector()
-    return make(Parts(kind, link or CaseLink(CaseBase.of(shipped_cases(kind))), detector))
+    return make(Parts(kind, link or CaseLink(shipped_case_base(kind)), detector))

@@ -8,16 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.features.descriptor import describe, template_of
+from cbr_tracker_ros.core.features.case_fit import fit_case
 from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
-from cbr_tracker_ros.core.features.window import as_grey, cut
+from cbr_tracker_ros.core.features.matching import correlate, summit, unit
+from cbr_tracker_ros.core.features.pooling import BOX_CELLS
+from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.jit import kernel
-from cbr_tracker_ros.core.result import TargetKind
 
-_TAPS_AT_ONCE = 4
 _SMALLEST_SIDE = 4.0
-_SIZE_STEP = 1.08
 # Boxes from the middle at which a cell's weight has fallen to 1 / e.
 _TAPER = 1.2
 # The share of each channel's mean that a template loses, so that layout counts for more than overall texture.
@@ -59,7 +58,8 @@ class Grid:
         cells = self._centred_cells(frame, box, self._side + 2 * self._reach)
         energies = correlate(np.einsum("cyx,cyx->yx", cells, cells)[None], self._energy_weights)
         scores = correlate(cells, template * self._weights) / np.sqrt(energies + 1e-6)
-        return _peak(scores, self._costs, box, self._box_cells)
+        across, down, similarity = summit(scores, self._costs)
+        return Found(box.moved(across * box.w / self._box_cells, down * box.h / self._box_cells), similarity)
 
     def align(self, frame: Frame, template: Floats, box: Box) -> Box:
         """One Gauss-Newton step in position and size, for a box that is within about a cell of its place."""
@@ -101,21 +101,15 @@ class Appearance(NamedTuple):
         return np.concatenate(self, axis=None)
 
     def unflattened(self, values: Floats) -> Appearance:
-        """The inverse of `flat`, in this appearance's shapes."""
+        """The inverse of `flat`, in these shapes."""
         wide, close = values[: self.wide.size], values[self.wide.size :]
         return Appearance(unit(wide).reshape(self.wide.shape), unit(close).reshape(self.close.shape))
 
 
 def search_case(frame: Frame, descriptor: Floats, start: Box, reach: int) -> Found:
     """The place, within `reach` twelfths of a box, and then the size at which the frame is most like a case."""
-    template = template_of(descriptor)
-    side = template.shape[1]
-    box = _peak(correlate(_cells(frame, start, side, side + 2 * reach), template), 0.0, start, side).box
-    smaller, same, larger = (
-        float(describe(frame, box.grown(_SIZE_STEP**power), TargetKind.OBJECT).descriptor @ descriptor)
-        for power in (-1, 0, 1)
-    )
-    return Found(box.grown(_SIZE_STEP ** vertex(smaller, same, larger)), same)
+    fit = fit_case(_cells(frame, start, BOX_CELLS, BOX_CELLS + 2 * reach), descriptor)
+    return Found(start.moved(fit.across * start.w, fit.down * start.h).grown(fit.growth), fit.similarity)
 
 
 def blend_by_similarity(first: Found, second: Found) -> Box:
@@ -131,49 +125,9 @@ def kept_in_frame(box: Box, frame: Frame) -> Box:
     return Box(min(max(box.x, 1 - box.w), width - 1.0), min(max(box.y, 1 - box.h), height - 1.0), box.w, box.h)
 
 
-def unit(values: Floats) -> Floats:
-    """Scaled to length 1; zeros stay zeros."""
-    return values / np.float32(math.sqrt(np.vdot(values, values)) + 1e-6)
-
-
-def vertex(before: float, here: float, after: float) -> float:
-    """Where the parabola through three evenly spaced values peaks, from -1 to 1."""
-    bend = 2 * here - before - after
-    return (after - before) / max(2 * bend, abs(after - before), 1e-9)
-
-
 def _cells(frame: Frame, box: Box, box_cells: int, side: int) -> Floats:
     """(CHANNELS, side, side) around `box`, which spans `box_cells` of them."""
-    return gabor_cells(as_grey(cut(frame, box.grown(side / box_cells), (side * CELL, side * CELL), smooth=False)))
-
-
-def _peak(scores: Floats, costs: Floats | float, box: Box, box_cells: int) -> Found:
-    """Move `box`, which stands at the middle of `scores`, to their peak."""
-    reach = len(scores) // 2
-    y, x = divmod(int((scores - costs).argmax()), len(scores))
-    across = x - reach + (vertex(*scores[y, x - 1 : x + 2].tolist()) if 0 < x < 2 * reach else 0.0)
-    down = y - reach + (vertex(*scores[y - 1 : y + 2, x].tolist()) if 0 < y < 2 * reach else 0.0)
-    return Found(box.moved(across * box.w / box_cells, down * box.h / box_cells), float(scores[y, x]))
-
-
-@kernel
-def correlate(cells: Floats, template: Floats) -> Floats:
-    """(C, n, n), (C, k, k) -> (n - k + 1, n - k + 1) dot products; k is a multiple of four.
-
-    Rows are laid end to end, so that the inner loop is one long run that the compiler vectorises.
-    """
-    size, side = cells.shape[1], template.shape[1]
-    places = size - side + 1
-    sums = np.zeros(places * size, np.float32)
-    for channel in range(len(cells)):
-        values = cells[channel].reshape(size * size)
-        for y in range(side):
-            for x in range(0, side, _TAPS_AT_ONCE):
-                run, taps = values[y * size + x :], template[channel, y, x:]
-                a, b, c, d = taps[0], taps[1], taps[2], taps[3]
-                for i in range(places * size - side + 1):
-                    sums[i] += a * run[i] + b * run[i + 1] + c * run[i + 2] + d * run[i + 3]
-    return sums.reshape(places, size)[:, :places]
+    return gabor_cells(cut(frame, box.grown(side / box_cells), (side * CELL, side * CELL), smooth=False, grey=True))
 
 
 @kernel

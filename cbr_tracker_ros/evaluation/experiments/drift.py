@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from cbr_tracker_ros.core import TargetKind, Tracker, create_tracker
-from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.trackers.base import Parts
 from cbr_tracker_ros.core.trackers.cbr import CbrTracker
@@ -35,7 +34,7 @@ class _WithoutReuse(CbrTracker):
 
 
 def run(data: Path) -> list[Section]:
-    parts = Parts(TargetKind.FACE, CaseLink(CaseBase.of(shipped_cases(TargetKind.FACE))))
+    parts = Parts(TargetKind.FACE, CaseLink(shipped_case_base(TargetKind.FACE)))
     makers: dict[str, Callable[[], Tracker]] = {name: partial(create_tracker, name) for name in ("cbr", *_BASELINES)}
     comparison = compare(makers | {_CONTROL: partial(_WithoutReuse, parts)}, find_sequences(data / "face"))
     method = Text(

@@ -10,9 +10,8 @@ from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from cbr_tracker_ros.core.box import Box, checked_box
-from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.crowd.crowd import Crowd
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.crowd.targets import Target, Targets
@@ -43,7 +42,7 @@ class TrackerNode(ManagedNode):
         super().__init__("tracker", self.SETTINGS, overrides)
         self.kind = TargetKind(self.parameters[CrowdSettings].target)
         self._first_box = _box_in(self.parameters[TrackerSettings].first_box)
-        self._link = CaseLink(CaseBase.of(shipped_cases(self.kind)), learning=True)
+        self._link = CaseLink(shipped_case_base(self.kind), learning=True)
         self._crowd = Crowd(self.parameters[CrowdSettings], self._link)
         self._lock = threading.Lock()
         self._frame: Frame | None = None

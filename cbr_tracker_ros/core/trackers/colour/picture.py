@@ -1,15 +1,13 @@
 """A small grey picture of the target, with which a new frame is compared and aligned."""
 
-import math
-
 import cv2
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.colour import ColourModel
+from cbr_tracker_ros.core.features.matching import correlations, standardised
 from cbr_tracker_ros.core.features.window import as_grey, cut
 from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.jit import kernel
 from cbr_tracker_ros.core.labelling.geometry import BOX_SIDE, RADII, SIZE
 
 # The picture reaches a little beyond the box, so that a target of one colour still has an outline.
@@ -22,7 +20,6 @@ _AXIS = np.arange(SIDE, dtype=np.float32) + 0.5 - SIDE / 2
 
 _RATE = 0.1
 _ANCHOR = 0.3  # the first window's share
-_NOISE = 2.0  # grey levels; a picture with less contrast matches nothing
 _ALIGN_ROUNDS = 2
 _DAMPING = np.eye(3, dtype=np.float32) / 3000
 _OUTLIER = 0.6  # the error, in deviations, at which a pixel counts half in the alignment
@@ -31,33 +28,6 @@ _UNLABELLED = 0.1  # the weight that a background pixel keeps
 _DISTANCE_COST = 0.5
 _COLOUR_WEIGHT = 0.5
 _CORE = (15, 15)  # the middle of a box, whose colours count
-
-
-@kernel
-def correlations(picture: Floats, weights: Floats, window: Floats) -> Floats:
-    """Weighted normalised correlation at each place of `picture` (N, N) in `window` (H, W) -> (H - N + 1, W - N + 1).
-
-    Under `weights` (N, N), which sum to 1, the picture has mean 0 and variance 1.
-    """
-    side, (height, width) = len(picture), window.shape
-    rows, columns, pixels = height - side + 1, width - side + 1, window.reshape(-1)
-    # Rows are laid end to end, so that the inner loop is one long run that the compiler vectorises.
-    sums = np.zeros((3, rows * width), np.float32)
-    product, mean, square = sums[0], sums[1], sums[2]
-    for y in range(side):
-        for x in range(side):
-            weight, value, start = weights[y, x], picture[y, x], np.uint64(y * width + x)
-            for i in range(np.uint64((rows - 1) * width + columns)):
-                weighed = weight * pixels[start + i]
-                product[i] += weighed * value
-                mean[i] += weighed
-                square[i] += weighed * pixels[start + i]
-    found = np.empty((rows, columns), np.float32)
-    for y in range(rows):
-        for x in range(columns):
-            i = y * width + x
-            found[y, x] = product[i] / math.sqrt(abs(square[i] - mean[i] * mean[i]) + _NOISE**2)
-    return found
 
 
 class Picture:
@@ -99,8 +69,8 @@ class Picture:
         across, down = (cv2.Sobel(self.grey, -1, *axis, ksize=1, scale=0.5) for axis in ((1, 0), (0, 1)))
         slopes = np.array([across, down, (across * _AXIS + down * _AXIS[:, None]) / BOX_SIDE]).reshape(3, -1)
         for _ in range(_ALIGN_ROUNDS):
-            seen = as_grey(cut(frame, box.grown(SIDE / BOX_SIDE), (SIDE, SIDE))).astype(np.float32)
-            error = (self.grey - self._standardised(seen)).reshape(-1, 1)
+            seen = cut(frame, box.grown(SIDE / BOX_SIDE), (SIDE, SIDE), grey=True).astype(np.float32)
+            error = (self.grey - standardised(seen, self._weights)).reshape(-1, 1)
             weighed = slopes * (self._weights.ravel() / (_OUTLIER**2 + error.T**2))
             step = cv2.solve(weighed @ slopes.T + _DAMPING, weighed @ error)[1]
             dx, dy, zoom = (min(max(pixels, -1.0), 1.0) / BOX_SIDE for pixels in step.ravel().tolist())
@@ -110,8 +80,4 @@ class Picture:
     def _weigh(self, weights: Floats) -> None:
         self._weights = weights / weights.sum()
         #: (SIDE, SIDE), with mean 0 and variance 1.
-        self.grey = self._standardised(self._recent + _ANCHOR * (self._first - self._recent))
-
-    def _standardised(self, grey: Floats) -> Floats:
-        centred = grey - np.vdot(grey, self._weights)
-        return np.asarray(centred / math.sqrt(np.vdot(centred * centred, self._weights) + _NOISE**2), np.float32)
+        self.grey = standardised(self._recent + _ANCHOR * (self._first - self._recent), self._weights)
