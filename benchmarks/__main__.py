@@ -6,7 +6,7 @@ import subprocess
 import sys
 from itertools import takewhile
 
-NAMES = ("trackers", "nodes", "crowd", "casebase", "interfaces")
+NAMES = ("trackers", "nodes", "crowd", "casebase", "interfaces", "limits")
 LONG_NAMES = ("ablation", "videos", "endurance", "soak")
 
 

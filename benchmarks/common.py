@@ -2,7 +2,10 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+#: How far a long run may grow and still count as flat.
+MOST_MEMORY_GROWTH, MOST_TIME_GROWTH = 1.05, 1.25
 
 
 def median_seconds(job: Callable[[], object], repeats: int) -> float:
@@ -13,6 +16,13 @@ def median_seconds(job: Callable[[], object], repeats: int) -> float:
         job()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def growth(name: str, stretches: Sequence[float], most: float) -> Iterator[str]:
+    """A complaint, if any. The first stretch fills the caches, so the next two are the measure for the last two."""
+    early, late = statistics.mean(stretches[1:3]), statistics.mean(stretches[-2:])
+    if late > most * early:
+        yield f"{name} grew from {_text(early)} to {_text(late)}"
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from cbr_tracker_ros.core.scenes.people import audience
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Scene
 from cbr_tracker_ros.core.video.writer import VideoWriter
+from cbr_tracker_ros.evaluation.sequences import find_sequences
 
 SIZES = ((160, 120), (640, 480), (1920, 1080), (3840, 2160))
 DECODE = "import sys, cv2\nvideo = cv2.VideoCapture(sys.argv[1])\nwhile video.read()[0]: pass"
@@ -70,14 +71,25 @@ def start(folder: Path, tracker: str) -> None:
     print_table("Starting the command line, whole process", ["Measure", "Seconds", "Target"], rows)
 
 
-def beside_decoding(folder: Path, tracker: str, frames: int) -> None:
-    video, rows = folder / "video.mp4", []
+def runs(folder: Path, tracker: str, frames: int) -> Iterator[tuple[str, list[object]]]:
+    """Built-in scenes, which are very quick to decode, and with CBR_TRACKER_DATA two real videos."""
     for size in SIZES[1:3]:
-        tracking = seconds_of(run_command(video, size, frames, tracker), 3)
-        decoding = seconds_of([sys.executable, "-c", DECODE, video], 3)
-        rows.append([f"{size[0]}x{size[1]}", decoding, tracking, tracking / decoding, 1.5])
+        name = "Built-in, MPEG-4, {}x{}, {} frames".format(*size, frames)
+        yield name, run_command(folder / "video.mp4", size, frames, tracker)
+    if data := os.environ.get("CBR_TRACKER_DATA"):
+        for target, name in (("face", "Boy"), ("object", "Lemming")):
+            [video] = find_sequences(Path(data, target, name))
+            options = ["--tracker", tracker, "--target", target, "--box", ",".join(map(str, video.truth[0]))]
+            yield f"{name}, H.264, 640x480, {len(video.truth)} frames", ["cbr-track", "run", video.source, *options]
+
+
+def beside_decoding(folder: Path, tracker: str, frames: int) -> None:
+    rows = []
+    for name, command in runs(folder, tracker, frames):
+        tracking, decoding = seconds_of(command, 3), seconds_of([sys.executable, "-c", DECODE, command[2]], 3)
+        rows.append([name, decoding, tracking, tracking / decoding, 1.5])
     header = ["Video", "Decoding alone, s", "run --box, s", "Ratio", "Target"]
-    print_table(f"{frames} frames of MPEG-4, whole process", header, rows)
+    print_table("Beside decoding, whole process", header, rows)
 
 
 def main() -> None:

@@ -5,12 +5,11 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.qos import ReliabilityPolicy
 from std_srvs.srv import Trigger
 
-from benchmarks.common import print_table
+from benchmarks.common import MOST_MEMORY_GROWTH, MOST_TIME_GROWTH, growth, print_table
 from benchmarks.crowd import cast
 from benchmarks.rig.driver import RUN_HEADER, Driver, Picture, Run, pictures_of, to_and_fro
 from benchmarks.rig.programs import COMPOSED, SEPARATE, Programs, private_ros
@@ -20,10 +19,9 @@ from cbr_tracker_ros.core.scenes.people import comings_and_goings
 STRETCHES = 10
 KILLS = {3: "casebase", 4: "detector", 6: "casebase", 7: "detector"}
 RECOVERY = 5.0
-MOST_MEMORY_GROWTH, MOST_DELAY_GROWTH = 1.05, 1.25
 LEAST_ANSWERED = 0.98
-# Somebody leaves every two seconds and stays the main target, occluded, for half a second; so expect about 0.75.
-LEAST_ON_TARGET = 0.65
+# Somebody leaves every two seconds and stays the main target, occluded, for half a second: a quarter of the time.
+LEAST_ON_TARGET = 0.75
 
 
 class Stretch(NamedTuple):
@@ -58,15 +56,9 @@ def soak(programs: Programs, driver: Driver, frames: Iterator[Picture], seconds:
 
 
 def faults(stretches: list[Stretch]) -> Iterator[str]:
-    """The first stretch fills the caches, so the next two are the measure for the last two."""
-    early, late = stretches[1:3], stretches[-2:]
     for name in stretches[0].megabytes:
-        before, after = (np.mean([stretch.megabytes[name] for stretch in part]) for part in (early, late))
-        if after > MOST_MEMORY_GROWTH * before:
-            yield f"the memory of {name} grew from {before:.0f} to {after:.0f} MB"
-    before, after = (np.mean([stretch.run.delay for stretch in part]) for part in (early, late))
-    if after > MOST_DELAY_GROWTH * before:
-        yield f"the delay grew from {before:.2f} to {after:.2f} ms"
+        yield from growth(f"the memory of {name}", [each.megabytes[name] for each in stretches], MOST_MEMORY_GROWTH)
+    yield from growth("the delay", [each.run.delay for each in stretches], MOST_TIME_GROWTH)
     for number, (_, run, _, health) in enumerate(stretches, start=1):
         for status in health:
             if status.level != DiagnosticStatus.OK:

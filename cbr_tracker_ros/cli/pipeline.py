@@ -20,6 +20,7 @@ class Pipeline:
     def __init__(self, settings: CrowdSettings, box: Box | None, manager: Manager | None) -> None:
         self._kind, self._box, self._manager = TargetKind(settings.target), box, manager
         cases = manager.snapshot(self._kind) if manager else shipped_case_base(self._kind)
+        self._revision = manager.revision if manager else 0
         self._link = CaseLink(cases, learning=manager is not None)
         self._detector = create_detector() if self._kind is TargetKind.FACE else None
         self._crowd = Crowd(settings, self._link)
@@ -58,8 +59,7 @@ class Pipeline:
             self._crowd.offer(frame, scan(self._detector, frame))
 
     def _maintain(self, manager: Manager) -> None:
-        revision = manager.revision
         manager.absorb(self._link.take_experience())
         manager.maintain_if_due()
-        if manager.revision != revision:
-            self._link.cases = manager.snapshot(self._kind)
+        if manager.revision != self._revision:
+            self._link.cases, self._revision = manager.snapshot(self._kind), manager.revision

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from cbr_tracker_ros.cli.options import add_options, settings_from
 from cbr_tracker_ros.cli.rows import RowWriter
 from cbr_tracker_ros.cli.signals import deferred_stop, on_stop
-from cbr_tracker_ros.core.box import checked_box
+from cbr_tracker_ros.core.box import checked_box, parse_box
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.frame import Frame
@@ -32,7 +32,7 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
     parser._negative_number_matcher = re.compile(r"-\.?\d")  # so that the box -5,10,40,40 is not taken for an option
     parser.add_argument("source", metavar="SOURCE", help="a video, a folder of numbered frames, or a camera such as 0")
     parser.add_argument(
-        "--box", type=_numbers, metavar="X,Y,W,H", help="follow what this box holds in the first frame, not every face"
+        "--box", metavar="X,Y,W,H", help="follow what this box holds in the first frame, not every face"
     )
     parser.add_argument(
         "--out", type=Path, metavar="FILE.csv|.jsonl", help="the rows (default: CSV on standard output)"
@@ -47,13 +47,6 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
     add_options(parser, "tracking", CrowdSettings)
     add_options(parser, "learning, with --casebase", ManagerSettings)
     parser.set_defaults(handler=_run)
-
-
-def _numbers(text: str) -> list[float]:
-    try:
-        return [float(word) for word in text.strip("()[] ").replace(",", " ").split()]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"the box {text!r} is not four numbers x,y,w,h") from None
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -94,16 +87,19 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 
 def _prepare(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Source, Iterator[Frame], Pipeline]:
     """Check the input, and only then do what is slow. No output is touched yet."""
+    import cv2
+
     from cbr_tracker_ros.core.video.ahead import read_ahead
     from cbr_tracker_ros.core.video.source import open_source
 
+    cv2.setNumThreads(1)  # its workers would only spin, and take a core from the decoder
     settings, learning = settings_from(arguments, CrowdSettings), settings_from(arguments, ManagerSettings)
     if arguments.box is None and settings.target != "face":
         raise ValueError(f"--target {settings.target} needs --box, since only faces are found by themselves")
     source = stack.enter_context(open_source(arguments.source))
     frames = iter(source) if source.live else stack.enter_context(closing(read_ahead(source)))
     first = next(frames)
-    box = None if arguments.box is None else checked_box(arguments.box, first)
+    box = None if arguments.box is None else checked_box(parse_box(arguments.box), first)
 
     from cbr_tracker_ros.cli.pipeline import Pipeline
     from cbr_tracker_ros.core.casebase.manager import Manager

@@ -66,6 +66,14 @@ class Box(NamedTuple):
         return max(w, 0.0) * max(h, 0.0)
 
 
+def parse_box(text: str) -> Box:
+    """From four numbers as people type them: with commas or spaces, and with or without brackets."""
+    try:
+        return Box(*map(float, text.strip("()[] ").replace(",", " ").split()))
+    except (TypeError, ValueError):
+        raise ValueError(f"the box {text!r} is not four numbers x,y,w,h") from None
+
+
 def checked_box(values: Iterable[float], frame: Frame) -> Box:
     """Return `values` as a box that touches `frame`, or raise a `ValueError` that names it."""
     try:

@@ -11,6 +11,7 @@ import numpy as np
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.video.pictures import read_picture
 from cbr_tracker_ros.core.video.source import open_source
 
 _FRAME_STEP = 12
@@ -47,10 +48,7 @@ def read_portraits(folder: Path) -> list[Portrait]:
     """Read `folder/EXPRESSION_POSE/PERSON.jpg`, leaving out pictures in which no face is found."""
     detector, portraits = create_detector(), []
     for path in sorted(folder.glob("*/*.jpg")):
-        image = cv2.imread(str(path))
-        if image is None:
-            raise ValueError(f"{path} is not a readable picture")
-        picture = np.asarray(image, np.uint8)
+        picture = read_picture(path)
         if faces := detector.detect(picture):
             portraits.append(Portrait(picture, faces[0].box, path.stem, path.parent.name.partition("_")[2]))
     if not portraits:

@@ -42,7 +42,7 @@ class Screen:
             view, last = doubtful.view, verdicts.get(doubtful.track)
             if view.patch is None or not is_sound(view):
                 continue
-            if not view.descriptor.any() or cv2.meanStdDev(view.patch)[1].item() < _MIN_CONTRAST:
+            if view.blank or cv2.meanStdDev(view.patch)[1].item() < _MIN_CONTRAST:
                 continue
             if doubtful.kind != TargetKind.FACE:
                 passes = doubtful.verified

@@ -25,12 +25,24 @@ def vertex(before: float, here: float, after: float) -> float:
 
 @kernel
 def summit(scores: Floats, costs: Floats) -> tuple[float, float, float]:
-    """(n, n) twice: how far across and down from the middle `scores - costs` peaks, to a fraction, and the score."""
-    last = len(scores) - 1
-    y, x = divmod((scores - costs).argmax(), len(scores))
-    across = x + (vertex(scores[y, x - 1], scores[y, x], scores[y, x + 1]) if 0 < x < last else 0.0)
-    down = y + (vertex(scores[y - 1, x], scores[y, x], scores[y + 1, x]) if 0 < y < last else 0.0)
-    return across - last / 2, down - last / 2, scores[y, x]
+    """(n, n) twice: how far across and down from the middle `scores - costs` peaks, and the score there.
+
+    All three come from parabolas through the best sample and its neighbours.
+    """
+    last, y, x = len(scores) - 1, 0, 0
+    for row in range(len(scores)):  # numba's `argmax` would load SciPy
+        for column in range(len(scores)):
+            if scores[row, column] - costs[row, column] > scores[y, x] - costs[y, x]:
+                y, x = row, column
+    across, rise_across = _crest(scores[y, x - 1], scores[y, x], scores[y, x + 1]) if 0 < x < last else (0.0, 0.0)
+    down, rise_down = _crest(scores[y - 1, x], scores[y, x], scores[y + 1, x]) if 0 < y < last else (0.0, 0.0)
+    return x + across - last / 2, y + down - last / 2, scores[y, x] + rise_across + rise_down
+
+
+@kernel
+def _crest(before: float, here: float, after: float) -> tuple[float, float]:
+    shift = vertex(before, here, after)
+    return shift, shift * (after - before) / 4
 
 
 def standardised(grey: Floats, weights: Floats) -> Floats:

@@ -31,11 +31,22 @@ def tents(count: int, shift: float, growth: float) -> Floats:
 def pool(cells: Floats, across: float, down: float, growth: float) -> Floats:
     """(C, n, n) -> (C * BINS * BINS,), for a box that is so many cells off the middle and grown by that factor."""
     channels, count, _ = cells.shape
-    rows, columns = tents(count, down, growth), np.ascontiguousarray(tents(count, across, growth).T)
-    narrow, pooled = np.empty((count, BINS), np.float32), np.empty((channels, BINS, BINS), np.float32)
-    for channel in range(channels):
-        _times(cells[channel], columns, narrow)
-        _times(rows, narrow, pooled[channel])
+    rows, columns = tents(count, down, growth), tents(count, across, growth)
+    narrow, pooled = np.zeros((channels, BINS, count), np.float32), np.zeros((channels, BINS, BINS), np.float32)
+    for row in range(BINS):
+        for y in range(count):
+            weight = rows[row, y]
+            if weight > 0:  # most are zero
+                for channel in range(channels):
+                    for x in range(count):
+                        narrow[channel, row, x] += weight * cells[channel, y, x]
+    for column in range(BINS):
+        for x in range(count):
+            weight = columns[column, x]
+            if weight > 0:
+                for channel in range(channels):
+                    for row in range(BINS):
+                        pooled[channel, row, column] += weight * narrow[channel, row, x]
     return pooled.reshape(-1)
 
 
@@ -47,15 +58,3 @@ def unpool(weights: Floats) -> Floats:
 @cache
 def _plain_tents() -> Floats:
     return tents(BOX_CELLS, 0.0, 1.0)
-
-
-@kernel
-def _times(left: Floats, right: Floats, out: Floats) -> None:
-    """(R, N), (N, BINS) -> (R, BINS): their product. numba's `@` would need SciPy."""
-    for row in range(len(left)):
-        a = b = c = d = e = f = g = h = np.float32(0)
-        for i in range(len(right)):
-            x, r = left[row, i], right[i]
-            a, b, c, d = a + x * r[0], b + x * r[1], c + x * r[2], d + x * r[3]
-            e, f, g, h = e + x * r[4], f + x * r[5], g + x * r[6], h + x * r[7]
-        out[row] = a, b, c, d, e, f, g, h

@@ -1,5 +1,6 @@
 """Carry the box over easy frames, in which the target has only shifted a little, at a tenth of the usual cost."""
 
+import cv2
 import numpy as np
 
 from cbr_tracker_ros.core.features.matching import correlations, standardised, summit
@@ -9,7 +10,7 @@ from cbr_tracker_ros.core.fusion.place import Place
 
 _BOX_SIDE, _REACH = 20, 3  # pixels of the picture
 # How far the correlation may fall below 1: in any frame, and times the frames since the last full look.
-_CHANGE, _LASTING_CHANGE = 0.07, 0.2
+_CHANGE, _LASTING_CHANGE = 0.025, 0.12
 _MOST_FRAMES = 9
 _QUICK = 0.1  # sides a frame
 
@@ -46,4 +47,6 @@ class Glide:
 
 
 def _grey(frame: Frame, place: Place, side: int) -> Floats:
-    return cut(frame, place.box.grown(side / _BOX_SIDE), (side, side), place.angle, grey=True) - np.float32(128)
+    """Blurred, or a shift by half a pixel would pass for a change."""
+    grey = cut(frame, place.box.grown((side + 2) / _BOX_SIDE), (side + 2, side + 2), place.angle, grey=True)
+    return cv2.GaussianBlur(grey, (3, 3), 0)[1:-1, 1:-1] - np.float32(128)

@@ -23,7 +23,7 @@ def crossing(people: Sequence[Person], seed: int = 0) -> Scene:
     return Scene(visits, 9.5, seed=seed)
 
 
-def comings_and_goings(people: Sequence[Person], seed: int = 0) -> Scene:
+def comings_and_goings(people: Sequence[Person], seed: int = 0, size: tuple[int, int] = (640, 480)) -> Scene:
     """People walk in, stay a little and walk out, about two at a time. Later all return, in another order."""
     random, visits = np.random.default_rng(seed), []
     order = [*range(len(people)), *random.permutation(len(people))]
@@ -35,17 +35,19 @@ def comings_and_goings(people: Sequence[Person], seed: int = 0) -> Scene:
         stops = [(0, way_in), (1.5, x), (2.5, x), (4, way_out)]
         portrait = people[number][returning % len(people[number])]
         visits.append(Visit(int(number), portrait, [Mark(start + t, at, y, height) for t, at in stops]))
-    return Scene(visits, visits[-1].marks[-1].seconds, seed=seed)
+    return Scene(visits, visits[-1].marks[-1].seconds, size, seed=seed)
 
 
-def taking_turns(people: Sequence[Person], order: Sequence[int], seed: int = 0, stay: float = 2.0) -> Scene:
+def taking_turns(
+    people: Sequence[Person], order: Sequence[int], seed: int = 0, stay: float = 2.0, size: tuple[int, int] = (640, 480)
+) -> Scene:
     """One seat, taken by each of `order` for `stay` seconds, and empty for a third of a second in between."""
     random, visits = np.random.default_rng(seed), []
     for turn, number in enumerate(order):
         start, portrait = turn * (stay + 1 / 3), people[number][order[:turn].count(number) % len(people[number])]
         marks = [Mark(start + t, *random.normal((0.5, 0.5, 0.25), 0.01)) for t in np.linspace(0, stay, 4)]
         visits.append(Visit(number, portrait, marks))
-    return Scene(visits, visits[-1].marks[-1].seconds, seed=seed)
+    return Scene(visits, visits[-1].marks[-1].seconds, size, seed=seed)
 
 
 def audience(people: Sequence[Person], seconds: float, size: tuple[int, int] = (1280, 720), seed: int = 0) -> Scene:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.detection.base import Detector
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.video.pictures import read_picture
 
 # fmt: off
 _HOPPER_OUTLINE = (
@@ -58,7 +59,7 @@ def read_people(folders: Sequence[Path], detector: Detector) -> Iterator[list[Po
 
 def _read_portrait(path: Path, detector: Detector) -> Portrait:
     """Head and shoulders around the clearest face in a photograph."""
-    picture = _read(path)
+    picture = read_picture(path)
     faces = detector.detect(picture)
     if not faces:
         raise ValueError(f"{path} shows no face")
@@ -83,11 +84,4 @@ def _read_from_package(package: str, name: str) -> Frame:
     spec = find_spec(package)
     if spec is None or spec.origin is None:
         raise OSError(f"this portrait comes with the Python package {package}, which is not installed")
-    return _read(Path(spec.origin).parent / name)
-
-
-def _read(path: Path) -> Frame:
-    picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
-    if picture is None:
-        raise ValueError(f"{path} is not a picture")
-    return np.asarray(picture, np.uint8)
+    return read_picture(Path(spec.origin).parent / name)

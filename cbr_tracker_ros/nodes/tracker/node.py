@@ -9,7 +9,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from cbr_tracker_ros.core.box import Box, checked_box
+from cbr_tracker_ros.core.box import Box, checked_box, parse_box
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.crowd.crowd import Crowd
@@ -135,7 +135,7 @@ class TrackerNode(ManagedNode):
 
 def _box_in(text: str) -> Box | None:
     try:
-        return checked_box([float(word) for word in text.split(",")], _LARGEST_FRAME) if text else None
+        return checked_box(parse_box(text), _LARGEST_FRAME) if text else None
     except ValueError as error:
         raise ValueError(f"first_box must be X,Y,W,H: {error}") from None
 
