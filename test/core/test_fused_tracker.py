@@ -13,6 +13,7 @@ from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.fusion.cuts import Change, CutWatch
+from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.scenes.portraits import eileen_collins, grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
@@ -77,12 +78,14 @@ def test_does_not_follow_a_stranger_who_takes_the_seat(tracker):
     assert run.overlaps[-1] > 0.7
 
 
-def test_a_face_that_is_replaced_at_once_is_cut_off_but_an_object_may_change_so():
-    frame, face = demo_scene().frame(0), demo_scene().truth(0)[0]
+def test_a_face_that_is_replaced_at_once_is_cut_off_but_not_an_object_or_a_box_that_slips():
+    frame, face, shelf = demo_scene().frame(0), demo_scene().truth(0)[0], Box(470, 60, 90, 110)
     for kind, expected in ((TargetKind.FACE, Change.CUT), (TargetKind.OBJECT, Change.VIEW)):
-        own, other = (describe(frame, box, kind) for box in (face, Box(470, 60, 90, 110)))
-        watch = CutWatch(frame, own, kind)
-        assert [watch.change_to(frame, view) for view in (own, other)] == [Change.NONE, expected]
+        own, other = (describe(frame, box, kind) for box in (face, shelf))
+        for now_there, change in ((shelf, expected), (face, Change.VIEW)):
+            watch = CutWatch(frame, own, kind)
+            assert watch.change_to(frame, own, Place(face)) is Change.NONE
+            assert watch.change_to(frame, other, Place(now_there)) is change
 
 
 def test_lets_go_of_a_target_that_leaves_and_finds_it_on_the_other_side(tracker):

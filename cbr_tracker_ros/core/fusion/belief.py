@@ -9,7 +9,7 @@ from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Sight
 
 # The score that a sight needs to hold the target, and to take it up again after a long gap.
-_HOLD, _RETURN = 0.72, 1.1
+_HOLD, _RETURN = 0.72, 1.04
 _LONG_GAP = 9  # frames
 _CREDIT = 1.0  # the most evidence that a held target has in hand
 # The evidence that a return needs, the most that one frame gives, and the most that stands against a candidate.
@@ -18,6 +18,7 @@ _PROOF, _PROOF_STEP, _DEBT = 0.5, 0.3, 0.3
 _SAME, _IDENTITY_GAIN = SAME_PERSON + 0.03, 2.5
 # The kinship that the wrong colours cost and, after a break, that a place without a face does: hair looks like hair.
 _COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.12
+_UNCHECKED_DOUBT = 0.03  # with no detector to say whether there is a face at all
 # After a return by identity: the frames for which kinship must stay up, and how far it may sag.
 _PROBATION, _SAG = 15, 0.1
 # Confidence is a logistic function of the smoothed score, which follows a fall of more than _DROP at once.
@@ -103,7 +104,9 @@ class Belief:
         if not (self.on_probation or (self.asks_who and self.gap)):
             return score - _HOLD - absence * (_RETURN - _HOLD)
         kinship = self._kinship(sight.view) - _COLOUR_DOUBT * (1 - sight.colour)
-        if self._by_identity and self.broken and not sight.faceness:
+        if not self._by_identity:
+            kinship -= _UNCHECKED_DOUBT
+        elif self.broken and not sight.faceness:
             kinship -= _FACELESS_DOUBT
         needed = _SAME - _SAG if self.on_probation else absence * _SAME
         return min(score - _HOLD, _IDENTITY_GAIN * (kinship - needed))

@@ -7,8 +7,10 @@ import cv2
 import numpy as np
 
 from cbr_tracker_ros.core.casebase.cases import View
+from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.features.window import as_grey
 from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.result import TargetKind
 
 # The similarities from which a frame's coarse brightness, and a view, continue the ones before.
@@ -27,19 +29,25 @@ class CutWatch:
         self._scene, self._view, self._steadiness = _coarse(frame), view, 0.0
         self._is_face = kind is TargetKind.FACE
 
-    def change_to(self, frame: Frame, view: View) -> Change:
+    def change_to(self, frame: Frame, view: View, last: Place) -> Change:
         """It is a cut if the box has gone blank, or changed with the scene. A fast pan changes the scene alone.
 
-        It is one too if a face that looked steady is something else at once. Other targets do that by themselves.
+        It is one too if a face that looked steady is something else at once, also at its `last` place, so that it
+        is not the box that has slipped. Other targets change like that by themselves.
         """
         before, self._scene = self._scene, _coarse(frame)
         jump = _SAME_SCENE - float(before @ self._scene)
-        steady, self._steadiness = self._steadiness, float(view.descriptor @ self._view.descriptor)
-        replaced = self._is_face and steady - self._steadiness > _REPLACED
+        known, unlike = self._view.descriptor, self._steadiness - _REPLACED
+        self._steadiness = float(view.descriptor @ known)
+        replaced = self._is_face and self._steadiness < unlike and _descriptor_at(frame, last) @ known < unlike
         similarity, self._view = float(view.identity @ self._view.identity), view
         if view.blank or replaced or (jump > 0 and similarity < _SAME_VIEW + jump):
             return Change.CUT
         return Change.VIEW if similarity < _SAME_VIEW else Change.NONE
+
+
+def _descriptor_at(frame: Frame, place: Place) -> Floats:
+    return describe(frame, place.box, TargetKind.OBJECT, place.angle).descriptor
 
 
 def _coarse(frame: Frame) -> Floats:

@@ -85,9 +85,10 @@ class FusedTracker(Tracker):
     def _follow(self, frame: Frame) -> Sight:
         """The sight that follows on from the last frame's."""
         belief = self._belief
-        spot = self._spotter.locate(frame, belief.candidate or self._place, adapted=self._adapting)
+        last = belief.candidate or self._place
+        spot = self._spotter.locate(frame, last, adapted=self._adapting)
         sight = self._examiner.examine(frame, spot, belief.gap)
-        change = self._cuts.change_to(frame, sight.view)
+        change = self._cuts.change_to(frame, sight.view, last)
         if change is Change.CUT and not belief.broken:
             belief.break_off()
         if self._anchor and sight.visible and self._since_detection >= _DETECT_EVERY:
