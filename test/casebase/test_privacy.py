@@ -1,7 +1,9 @@
 """When pictures reach the disk, who can read them, and how they leave it."""
 
 import os
+import sqlite3
 import stat
+from contextlib import closing
 
 import pytest
 from made_up import SHIPPED, experience, learned, on_disk, teach, teach_unasked, views
@@ -105,6 +107,17 @@ def test_a_running_manager_does_not_write_back_a_person_whom_another_erased(path
     Manager(path=path).forget(person=learned(running)[0].person)
     running.update()
     assert (learned(running), on_disk(path.parent, seen)) == ([], 0)
+
+
+def test_a_second_forget_erases_the_bytes_that_an_interrupted_one_left(path):
+    seen = teach(manager := Manager(path=path), 0, [0, 1])
+    person = learned(manager)[0].person
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("PRAGMA secure_delete = OFF; DELETE FROM cases; DELETE FROM pool")
+    assert on_disk(path.parent, seen)
+    with pytest.raises(ValueError, match="has no person"):
+        Manager(path=path).forget(person=person)
+    assert not on_disk(path.parent, seen)
 
 
 def test_reset_erases_everything_and_restores_the_shipped_cases(path):

@@ -4,6 +4,8 @@ import multiprocessing
 import resource
 import shutil
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -270,6 +272,36 @@ def test_a_full_disk_leaves_the_store_as_it_was_and_the_next_update_saves_everyt
             teach(Manager(path=path), 0, [0])
             assert pool.apply_async(_update_on_a_full_disk, (path, room)).get(60) == 5
             assert len(learned(Manager(path=path))) == 6
+
+
+def _update_as_the_disk_fills(folder):
+    path, ballast, outcomes = Path(folder, "cases.db"), Path(folder, "ballast"), set()
+    for spare in range(0, 400_000, 8192):
+        teach(manager := Manager(path=path), 0, [0])
+        before = held(manager.contents)
+        ballast.write_bytes(bytes(shutil.disk_usage(folder).free - spare))
+        try:
+            teach(manager, 1, range(5), each=8)
+        except OSError as error:
+            outcomes.add("refused")
+            assert "disk" in str(error)
+            assert held(Store(path).read()) == before
+            ballast.unlink()
+            manager.update()
+        else:
+            outcomes.add("saved")
+            ballast.unlink()
+        assert len(learned(Manager(path=path))) == 6
+        path.unlink()
+    assert outcomes == {"refused", "saved"}
+
+
+def test_a_small_disk_that_really_fills_loses_nothing(tmp_path):
+    mounted = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=1m none "$0" && exec "$@"', tmp_path]
+    if not shutil.which("unshare") or subprocess.run([*mounted, "true"]).returncode:
+        pytest.skip("this user may not mount a file system in a private namespace")
+    job = f"import sys; sys.path = {sys.path!r}\nimport test_store\ntest_store._update_as_the_disk_fills(sys.argv[1])"
+    subprocess.run([*mounted, sys.executable, "-c", job, tmp_path], check=True)
 
 
 def test_kills_during_updates_lose_nothing_that_was_acknowledged(path):

@@ -107,7 +107,11 @@ class Manager:
         """Erase one case, cluster or person from memory and the store, with their pool and pending views."""
         with self._lock:
             self._catch_up()
-            erasure = Erasure.find([self._current, self._saved], case, cluster, person)
+            try:
+                erasure = Erasure.find([self._current, self._saved], case, cluster, person)
+            except ValueError:
+                self._store.scrub()  # an earlier try may have been killed, or met a full disk, just before this step
+                raise
             report = self._change(erasure.apply)
             self._drop_pending(erasure.parts)
             self._store.scrub()

@@ -93,8 +93,9 @@ class Store:
 
     def scrub(self) -> None:
         """Rebuild the file. `secure_delete` alone misses the copies that rows leave when they move between pages."""
-        with self._connected() as db:
-            db.execute("VACUUM")
+        if self._stamp is not None:
+            with self._connected() as db:
+                db.execute("VACUUM")
 
     def _refresh(self, db: sqlite3.Connection) -> None:
         stamp = _checked_stamp(db)
