@@ -18,7 +18,8 @@ SAME_PERSON = 0.38
 MAYBE_SAME = 0.75 * SAME_PERSON
 # Descriptor similarity beyond the first value is taken from the identities' at the second.
 _SAME_LOOK, _SAME_LOOK_DISCOUNT = 0.45, 0.4
-_FOR_TWICE_AS_MANY = 0.02
+# What each doubling of the known people adds, and how that step grows: close lookalikes are rare, but very close.
+_FOR_TWICE_AS_MANY, _STEEPENING = 0.015, 0.003
 
 
 def signatures(views: Iterable[View]) -> Floats:
@@ -34,4 +35,5 @@ def kinships(these: Floats, those: Floats) -> Floats:
 
 def same_person_among(rivals: int) -> float:
     """The kinship that picks one out of so many known people, any of whom may resemble a stranger by chance."""
-    return SAME_PERSON + _FOR_TWICE_AS_MANY * math.log2(max(rivals, 1))
+    doublings = math.log2(max(rivals, 1))
+    return SAME_PERSON + (_FOR_TWICE_AS_MANY + _STEEPENING * doublings) * doublings
