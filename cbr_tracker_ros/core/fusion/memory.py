@@ -12,6 +12,8 @@ _AGEING = 0.001  # added to every view's redundancy with each new one, so that o
 # A case needs this much more than the usual kinship to a trusted view before its person's cases count as the target's.
 _SURELY = 0.05
 _RECOGNISE_EVERY = 4
+# The best of few views is less close than the best of many, for the target and for a stranger alike.
+_GLIMPSE_ALLOWANCE, _FEW = 0.04, 24
 
 
 class Memory:
@@ -40,7 +42,7 @@ class Memory:
     def kinship(self, view: View, cases: CaseBase) -> float:
         """To the closest of this track's views and the person's cases."""
         known = np.concatenate([self._signatures[: self._count], self._recall(cases)])
-        return float(kinships(known, signatures([view])).max())
+        return float(kinships(known, signatures([view])).max()) + _GLIMPSE_ALLOWANCE * max(1 - len(known) / _FEW, 0)
 
     def keep(self, view: View) -> None:
         """Remember a trusted view if it is new. When full, the view that added least makes room."""
