@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 
 import parameter_pages
 from parameter_pages import CONFIG, MANUAL, ROOT
@@ -35,4 +36,5 @@ def test_the_manuals_subscriber_prints_the_face(shared):
     driver = Driver(shared)
     target = driver.find_face()
     shared.until(lambda: driver.step() and f"face {target.id} at" in listener.output)
+    time.sleep(1.5)  # until the last message is in: rclpy fails if Ctrl-C comes while it takes one
     assert listener.stop() == 0
