@@ -126,6 +126,7 @@ def test_a_stopped_camera_loses_the_target_until_it_goes_on(shared, driver):
     assert driver.find_face().id == before.id
 
 
+@pytest.mark.usefixtures("system")  # whose own image topics are no camera's
 def test_silence_names_the_topic_and_the_image_topics_that_exist(robot):
     robot.node.create_publisher(Image, "head/colour", 1)
     nodes = robot.start()

@@ -20,6 +20,8 @@ from cbr_tracker_ros.nodes.settings import CameraSettings
 
 _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
 _OWN_TOPICS = ("/camera/image", "/detector/image", "/tracker/debug_image")
+# DDS can tell of a publisher seconds before it tells of its node, which has the last name until then.
+_OWN_NODES = ("camera", "tracker", "_NODE_NAME_UNKNOWN_")
 _SECONDS_UNTIL_STALE = 1.0
 _SECONDS_UNTIL_WARNING = 2.0
 _MANY_DROPS_PER_SECOND = 10
@@ -115,8 +117,8 @@ class CameraNode(ManagedNode):
         ]
 
     def _has_driver(self, topic: str) -> bool:
-        """Whether a publisher is another node than ours."""
+        """Whether a publisher is known to be another node than ours."""
         if not topic.endswith(_OWN_TOPICS):
             return bool(self.count_publishers(topic))
         publishers = self.get_publishers_info_by_topic(topic)
-        return any(publisher.node_name not in ("camera", "tracker") for publisher in publishers)
+        return any(publisher.node_name not in _OWN_NODES for publisher in publishers)
