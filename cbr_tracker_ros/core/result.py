@@ -5,6 +5,9 @@ from enum import Enum
 
 from cbr_tracker_ros.core.box import Box
 
+#: The case-based paper's threshold: above this confidence the state is `TRACKING`.
+CONFIDENT = 0.5
+
 
 class _Word(str, Enum):
     def __str__(self) -> str:

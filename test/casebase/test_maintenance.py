@@ -16,7 +16,8 @@ from cbr_tracker_ros.core.casebase.contents import MAX_POOL
 from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
 from cbr_tracker_ros.core.casebase.link import Experience
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
-from cbr_tracker_ros.core.casebase.people import SAME_KEY_IN_TRACK, SAME_PERSON_IN_TRACK
+from cbr_tracker_ros.core.casebase.people import SAME_KEY_IN_TRACK
+from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
 from cbr_tracker_ros.core.casebase.updating import choose_cases, penalty
 from cbr_tracker_ros.core.features.descriptor import COVERED
 from cbr_tracker_ros.core.result import TargetKind
@@ -76,7 +77,7 @@ def test_two_people_who_look_alike_never_share_a_cluster(second_track):
 
 @pytest.mark.parametrize(("second_track", "people"), [("a", 1), ("b", 2)])
 def test_a_faint_likeness_shares_a_person_key_within_a_track_but_never_a_cluster(second_track, people):
-    faint = (SAME_KEY_IN_TRACK + SAME_PERSON_IN_TRACK) / 2
+    faint = (SAME_KEY_IN_TRACK + MAYBE_SAME) / 2
     profile = faint * view(0, 0).identity + (1 - faint**2) ** 0.5 * view(1, 0).identity
     manager = Manager()
     manager.absorb(experience(views(0, [0]), "a"))

@@ -33,7 +33,7 @@ def test_unpooled_weights_give_the_same_sum_over_the_boxs_cells():
 
 def test_a_summit_is_found_between_the_samples():
     y, x = np.mgrid[-3:4, -3:4].astype(np.float32)
-    assert summit(1 - (x - 1.3) ** 2 - (y + 0.4) ** 2, 0 * x) == pytest.approx((1.3, -0.4, 1), abs=1e-5)
+    assert summit(1 - (x - 1.3) ** 2 - (y + 0.4) ** 2) == pytest.approx((1.3, -0.4, 1), abs=1e-5)
 
 
 @pytest.mark.parametrize(("across", "down", "growth"), [(0, 0, 1), (0.1, -0.06, 1), (0, 0.1, 1.07), (-0.05, 0, 0.93)])

@@ -13,9 +13,8 @@ from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.features.kinship import MAYBE_SAME, SAME_PERSON, kinships, same_person_among, signatures
 from cbr_tracker_ros.core.frame import Floats
 
-#: Views of one track nearly always show one person, so less likeness will do.
-SAME_PERSON_IN_TRACK = MAYBE_SAME
-#: Still less gives a separate cluster the same person key, since forgetting a person must not miss their profile.
+#: Views of one track nearly always show one person, so `MAYBE_SAME` joins them. Still less gives a separate cluster
+#: the same person key, since forgetting a person must not miss their profile.
 SAME_KEY_IN_TRACK = 0.5 * SAME_PERSON
 _RECENT_VIEWS = 5
 
@@ -39,13 +38,13 @@ def group_by_person(pending: Iterable[DoubtfulView]) -> list[Group]:
 def recognise(group: Group, clusters: Sequence[Cluster]) -> tuple[str, list[Cluster]]:
     """The group's person key, new for a stranger, and those of that person's clusters that it may join."""
     likeness = _likeness(signatures(group.views), [cluster.signatures for cluster in clusters])
-    same = same_person_among(1 + len({cluster.person for cluster in clusters}))
+    same = same_person_among(len({cluster.person for cluster in clusters}))
     in_track = np.array([cluster.track == group.track for cluster in clusters], bool)
     margins = likeness - np.where(in_track, SAME_KEY_IN_TRACK, same)
     if margins.max(initial=-1) < 0:
         return uuid.uuid4().hex[:12], []
     person = clusters[int(margins.argmax())].person
-    sure = np.flatnonzero(likeness >= np.where(in_track, SAME_PERSON_IN_TRACK, same))
+    sure = np.flatnonzero(likeness >= np.where(in_track, MAYBE_SAME, same))
     return person, [clusters[index] for index in sure if clusters[index].person == person]
 
 
@@ -82,7 +81,7 @@ def _joined(runs: list[list[View]]) -> list[list[View]]:
     for run in sorted(runs, key=len, reverse=True):
         own = signatures(run)
         likeness = _likeness(own, known)
-        if likeness.max(initial=-1) < SAME_PERSON_IN_TRACK:
+        if likeness.max(initial=-1) < MAYBE_SAME:
             groups.append(run)
             known.append(own)
         else:

@@ -57,7 +57,7 @@ def press(frame: Frame, claims: Sequence[Claim]) -> set[Sighting]:
 def strength_of(member: Member, likeness: float, missing: int) -> float:
     """Positive for a plausible claim by one of so many `missing` people."""
     rivals = min(missing, _RIVALS_OF_THE_RECENT) if member.absence < _RECENT else missing
-    return likeness - same_person_among(1 + rivals)
+    return likeness - same_person_among(rivals)
 
 
 def _is_worth_a_look(claim: Claim) -> bool:

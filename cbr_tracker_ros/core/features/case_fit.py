@@ -30,8 +30,7 @@ def adapted_case(descriptors: Floats, seen: Floats) -> Floats:
 
 def fit_case(cells: Floats, case: Floats) -> Fit:
     """`cells` (CHANNELS, n, n) are the Gabor cells around a box that spans the middle `BOX_CELLS` of them."""
-    scores = np.ascontiguousarray(correlate(cells, template_of(case)))
-    across, down, _ = summit(scores, np.zeros_like(scores))
+    across, down, _ = summit(np.ascontiguousarray(correlate(cells, template_of(case))))
     smaller, same, larger = (
         float(descriptor_of(pool(cells, across, down, _SIZE_STEP**power)) @ case) for power in (-1, 0, 1)
     )

@@ -33,7 +33,7 @@ def kinships(these: Floats, those: Floats) -> Floats:
     return np.asarray(identities - _SAME_LOOK_DISCOUNT * np.maximum(looks - _SAME_LOOK, 0), np.float32)
 
 
-def same_person_among(rivals: int) -> float:
+def same_person_among(known: int) -> float:
     """The kinship that picks one out of so many known people, any of whom may resemble a stranger by chance."""
-    doublings = math.log2(max(rivals, 1))
+    doublings = math.log2(1 + known)
     return SAME_PERSON + (_FOR_TWICE_AS_MANY + _STEEPENING * doublings) * doublings

@@ -23,17 +23,16 @@ def vertex(before: float, here: float, after: float) -> float:
     return (after - before) / max(2 * bend, abs(after - before), 1e-9)
 
 
-@kernel
-def summit(scores: Floats, costs: Floats) -> tuple[float, float, float]:
-    """(n, n) twice: how far across and down from the middle `scores - costs` peaks, and the score there.
+def summit(scores: Floats, costs: Floats | None = None) -> tuple[float, float, float]:
+    """(n, n) twice: how far across and down from the middle `scores - costs` peaks, and the score there."""
+    best = (scores if costs is None else scores - costs).argmax()
+    return _between_samples(scores, *divmod(int(best), len(scores)))
 
-    All three come from parabolas through the best sample and its neighbours.
-    """
-    last, y, x = len(scores) - 1, 0, 0
-    for row in range(len(scores)):  # numba's `argmax` would load SciPy
-        for column in range(len(scores)):
-            if scores[row, column] - costs[row, column] > scores[y, x] - costs[y, x]:
-                y, x = row, column
+
+@kernel
+def _between_samples(scores: Floats, y: int, x: int) -> tuple[float, float, float]:
+    """The top of the parabolas through that sample of `scores` (n, n) and its neighbours."""
+    last = len(scores) - 1
     across, rise_across = _crest(scores[y, x - 1], scores[y, x], scores[y, x + 1]) if 0 < x < last else (0.0, 0.0)
     down, rise_down = _crest(scores[y - 1, x], scores[y, x], scores[y + 1, x]) if 0 < y < last else (0.0, 0.0)
     return x + across - last / 2, y + down - last / 2, scores[y, x] + rise_across + rise_down

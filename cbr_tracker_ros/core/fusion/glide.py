@@ -15,7 +15,6 @@ _MOST_FRAMES = 9
 _QUICK = 0.1  # sides a frame
 
 _WEIGHTS = np.full((_BOX_SIDE, _BOX_SIDE), 1 / _BOX_SIDE**2, np.float32)
-_NO_COSTS = np.zeros((2 * _REACH + 1,) * 2, np.float32)
 
 
 class Glide:
@@ -39,7 +38,7 @@ class Glide:
         if picture is None or self._frames > _MOST_FRAMES:
             return None
         scores = correlations(picture, _WEIGHTS, _grey(frame, place, _BOX_SIDE + 2 * _REACH))
-        across, down, best = summit(scores, _NO_COSTS)
+        across, down, best = summit(scores)
         if 1 - best > min(_CHANGE, _LASTING_CHANGE / self._frames) or max(abs(across), abs(down)) >= _REACH:
             return None
         self._picture = picture

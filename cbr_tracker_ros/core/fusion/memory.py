@@ -61,7 +61,7 @@ class Memory:
         person = cases.persons[int((cases.identities @ view.identity).argmax())]
         if person and person != self.person:
             kinship = kinships(cases.signatures_of(person), signatures([view])).max()
-            if kinship > same_person_among(1 + cases.people) + _SURELY:
+            if kinship > same_person_among(cases.people) + _SURELY:
                 self.person, self._recalled_from = person, None
 
     def _recall(self, cases: CaseBase) -> Floats:

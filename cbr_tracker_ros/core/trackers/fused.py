@@ -16,12 +16,11 @@ from cbr_tracker_ros.core.fusion.search import Search
 from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
 from cbr_tracker_ros.core.fusion.spotter import Spotter
 from cbr_tracker_ros.core.fusion.teacher import Teacher
-from cbr_tracker_ros.core.result import Result, State, TargetKind
+from cbr_tracker_ros.core.result import CONFIDENT, Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
 
 # Scores of a sight: below _WEAK other places are searched too, and from _SURE it is remembered.
 _WEAK, _SURE = 0.8, 1.3
-_CLAIM = 0.5  # the confidence from which the state is `tracking`
 _DETECT_EVERY = 12  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
 _HIDDEN_FRAMES = 15  # for which a missing target counts as occluded, not lost
@@ -109,7 +108,7 @@ class FusedTracker(Tracker):
         self._spotter.learn(frame, sight.spot.window, place, sure=self._is_sure(sight))
         before, self._place = self._place, self._outline.refine(frame, place, sight.strength)
         # An object's box may hold much background, which would hold a glide back.
-        if self._parts.kind is TargetKind.FACE and self._is_sure(sight) and self._belief.confidence >= _CLAIM:
+        if self._parts.kind is TargetKind.FACE and self._is_sure(sight) and self._belief.confidence >= CONFIDENT:
             self._glide.start(frame, self._place, before)
 
     def _guess(self, frame: Frame, sight: Sight) -> None:
@@ -146,7 +145,7 @@ class FusedTracker(Tracker):
         belief = self._belief
         self._suggested, self._faceness, self.detection = (), sight.faceness, None if belief.gap else sight.face
         self._box, confidence = (belief.candidate or self._place).upright(), belief.confidence
-        if confidence >= _CLAIM:
+        if confidence >= CONFIDENT:
             state = State.TRACKING
         elif belief.gap < _HIDDEN_FRAMES and self._place.box.share_inside(Box.of_frame(frame)) > _WHOLE:
             state = State.OCCLUDED

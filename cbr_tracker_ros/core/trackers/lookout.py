@@ -4,10 +4,8 @@ import math
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.result import State
+from cbr_tracker_ros.core.result import CONFIDENT, State
 
-#: The paper's threshold: above this confidence a frame counts as a success.
-CONFIDENT = 0.5
 _OCCLUDED_FRAMES = 15
 # Sizes to look for, beside the last box's. A box tends to shrink while its target is being hidden.
 _SMALLEST, _LARGEST = 0.65, 1.9
