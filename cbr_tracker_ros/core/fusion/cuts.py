@@ -45,6 +45,10 @@ class CutWatch:
             return Change.CUT
         return Change.VIEW if similarity < _SAME_VIEW else Change.NONE
 
+    def leap_to(self, view: View) -> None:
+        """The box has been moved on purpose, so the next frame must continue this view."""
+        self._view = view
+
 
 def _descriptor_at(frame: Frame, place: Place) -> Floats:
     return describe(frame, place.box, TargetKind.OBJECT, place.angle).descriptor

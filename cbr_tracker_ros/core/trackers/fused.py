@@ -42,6 +42,7 @@ class FusedTracker(Tracker):
         if not self._belief.held or sight.score < _WEAK:
             others = self._search.sights(frame, self._place, self._suggested)
             sight = most_likely(sight, others, self._place, self._belief)
+            self._cuts.leap_to(sight.view)
         if self._belief.weigh(sight):
             self._accept(frame, sight)
             self._retain(frame, sight)
