@@ -7,17 +7,18 @@ from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.features.kinship import SAME_PERSON
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Sight
+from cbr_tracker_ros.core.fusion.trail import Trail
 
 # The score that a sight needs to hold the target, and to take it up again after a long gap.
-_HOLD, _RETURN = 0.72, 1.04
+_HOLD, _RETURN = 0.74, 1.04
 _LONG_GAP = 9  # frames
 _CREDIT = 1.0  # the most evidence that a held target has in hand
 # The evidence that a return needs, the most that one frame gives, and the most that stands against a candidate.
 _PROOF, _PROOF_STEP, _DEBT = 0.5, 0.3, 0.3
 # The kinship that speaks neither for nor against a return, and the evidence for each unit beyond it.
 _SAME, _IDENTITY_GAIN = SAME_PERSON + 0.03, 2.5
-# The kinship that the wrong colours cost and, after a break, that a place without a face does: hair looks like hair.
-_COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.12
+# The kinship that the wrong colours cost, and that a place which looks like no face does.
+_COLOUR_DOUBT, _FACELESS_DOUBT = 0.1, 0.2
 _UNCHECKED_DOUBT = 0.03  # with no detector to say whether there is a face at all
 # After a return by identity: the frames for which kinship must stay up, and how far it may sag.
 _PROBATION, _SAG = 15, 0.1
@@ -36,7 +37,7 @@ class Belief:
     """
 
     def __init__(self, *, by_identity: bool, kinship: Callable[[View], float]) -> None:
-        self._kinship = kinship
+        self._kinship, self._trail = kinship, Trail()
         self.held, self.gap = True, 0
         self.candidate: Place | None = None
         self._by_identity, self.broken = by_identity, False
@@ -66,6 +67,7 @@ class Belief:
         """Continuity counts for nothing from here on."""
         self.held, self.gap, self.candidate = False, max(self.gap, _LONG_GAP), None
         self.broken, self._evidence = True, 0.0
+        self._trail.end()
 
     def weigh(self, sight: Sight) -> bool:
         """Count the frame's chosen sight, and say whether it is accepted as the target."""
@@ -102,11 +104,9 @@ class Belief:
         """The evidence for or against the target that one sight gives."""
         score, absence = self._score(sight), min(self.gap / _LONG_GAP, 1.0)
         if not (self.on_probation or (self.asks_who and self.gap)):
+            self._trail.end()
             return score - _HOLD - absence * (_RETURN - _HOLD)
-        kinship = self._kinship(sight.view) - _COLOUR_DOUBT * (1 - sight.colour)
-        if not self._by_identity:
-            kinship -= _UNCHECKED_DOUBT
-        elif self.broken and not sight.faceness:
-            kinship -= _FACELESS_DOUBT
+        doubt = _COLOUR_DOUBT * (1 - sight.colour) + _FACELESS_DOUBT * sight.facelessness + _UNCHECKED_DOUBT * (not self._by_identity)
+        kinship = self._kinship(self._trail.extend(sight.view)) - doubt
         needed = _SAME - _SAG if self.on_probation else absence * _SAME
         return min(score - _HOLD, _IDENTITY_GAIN * (kinship - needed))

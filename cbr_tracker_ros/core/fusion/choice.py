@@ -12,7 +12,7 @@ STEP = 0.6
 _LEAP, _LEAD = 1.05, 0.3
 _GUESS_LEAP, _GUESS_LEAD = 0.6, 0.25
 # Distance from the last place costs this much per side, up to _FAR sides, and less as the gap passes _PATIENCE frames.
-_DISTANCE_COST, _FAR, _PATIENCE = 0.12, 3.0, 30
+_DISTANCE_COST, _FAR, _PATIENCE = 0.25, 3.0, 100
 # What counts beside the score for a missing target.
 _FACE_WEIGHT, _IDENTITY_WEIGHT = 0.6, 2.0
 

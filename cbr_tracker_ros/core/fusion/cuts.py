@@ -14,8 +14,8 @@ from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.result import TargetKind
 
 # The similarities from which a frame's coarse brightness, and a view, continue the ones before.
-_SAME_SCENE, _SAME_VIEW = 0.7, 0.4
-_REPLACED = 0.62  # the fall in the similarity of successive descriptors
+_SAME_SCENE, _SAME_VIEW = 0.55, 0.4
+_REPLACED = 0.68  # the fall in the similarity of successive descriptors
 
 
 class Change(Enum):

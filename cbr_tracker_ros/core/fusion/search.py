@@ -17,9 +17,9 @@ from cbr_tracker_ros.core.fusion.sweep import Sweep
 _SEARCH_EVERY, _NEAR_EVERY = 3, 6
 _WINDOWS = 4  # of a sweep, in one frame
 _NEAR_STEP = 0.3  # of a window
-_NEAR_CONTEXT, _NEAR_SIDE, _TILE_SIDE = 3.5, 96, 160  # what the detector is shown, and in how many pixels
+_NEAR_CONTEXT, _NEAR_SIDE, _TILE_SIDE = 3.5, 128, 160  # what the detector is shown, and in how many pixels
 _FACES = 2
-_SIZE_CHANGE, _SIZE_CHANGE_PER_FRAME = 0.35, 0.03  # that a returning face may show, as logarithms
+_SIZE_CHANGE, _SIZE_CHANGE_PER_FRAME = 0.25, 0.03  # that a returning face may show, as logarithms
 _ALIGNED = 0.25  # sides
 
 

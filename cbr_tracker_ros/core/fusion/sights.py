@@ -12,11 +12,13 @@ from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.memory import Memory
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.spotter import Spot
+from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.trackers.base import Parts
 
 # Beside strength and likeness, which count once each.
 _COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.6
 _ANY_CASE, _ANYBODY = 0.15, 0.2  # the similarity of background to some case, and of a stranger to a person's
+_FACE_COVER, _FACELESS_DISCOUNT = 0.18, 0.4  # the cover of any face, and the share of likeness lost without it
 _SETTLED_SHARE, _WARY_SETTLED_SHARE = 0.55, 0.9  # in the strength
 _WARY_GAP = 2  # frames, after which the newest weights have learned from guesses and would only confirm themselves
 _QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the newest ones
@@ -31,6 +33,8 @@ class Sight:
     strength, colour: the filter's and the colours' response, as shares of what the target usually gives.
     likeness:         the view's similarity to the target's remembered views and cases.
     cover:            how far the cases vouch for the view: as a face, and as this person's.
+    facelessness:     from 0 to 1, how little a view that should show a face does. Identity says little about such
+                      a view: hair, a wall and a blur all resemble each other.
     visible:          false for a blank place, or one that is mostly off the frame.
     faceness:         the detector's score here, in this frame or at its last look.
     """
@@ -42,6 +46,7 @@ class Sight:
     colour: float
     likeness: float
     cover: float
+    facelessness: float
     visible: bool
     faceness: float = 0.0
     face: Detection | None = None
@@ -75,9 +80,10 @@ class Examiner:
         view = describe(frame, box, self._parts.kind, angle)
         visible = not view.blank and box.share_inside(Box.of_frame(frame)) > _IN_FRAME
         match, familiarity = cases.retrieve(view), self._memory.familiarity(view, cases)
-        likeness = max(self._memory.likeness(view), familiarity)
         cover = max(match.similarity - _ANY_CASE if match else 0.0, 0.0) + max(familiarity - _ANYBODY, 0.0)
-        return Sight(spot, view, match, *self._shares(spot, gap), likeness, cover, visible)
+        facelessness = max(1 - cover / _FACE_COVER, 0.0) if match and self._parts.kind is TargetKind.FACE else 0.0
+        likeness = max(self._memory.likeness(view), familiarity) * (1 - _FACELESS_DISCOUNT * facelessness)
+        return Sight(spot, view, match, *self._shares(spot, gap), likeness, cover, facelessness, visible)
 
     def kinship(self, view: View) -> float:
         """How surely the view shows the target, and not somebody else."""

@@ -20,8 +20,8 @@ from cbr_tracker_ros.core.result import CONFIDENT, Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
 
 # Scores of a sight: below _WEAK other places are searched too, and from _SURE it is remembered.
-_WEAK, _SURE = 0.8, 1.3
-_DETECT_EVERY = 12  # frames
+_WEAK, _SURE = 0.8, 1.25
+_DETECT_EVERY = 8  # frames
 _ADAPTING_GAP = 30  # frames for which the filter goes on adapting to a guess
 _HIDDEN_FRAMES = 15  # for which a missing target counts as occluded, not lost
 _WHOLE = 0.85  # the share of the box that must be in the frame for its view to be kept
