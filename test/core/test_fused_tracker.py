@@ -8,15 +8,23 @@ import numpy as np
 import pytest
 
 from cbr_tracker_ros.core import Box, State, TargetKind, create_tracker
+from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.features.matching import unit
 from cbr_tracker_ros.core.fusion.cuts import Change, CutWatch
+from cbr_tracker_ros.core.fusion.memory import Memory
 from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.sights import Examiner
+from cbr_tracker_ros.core.fusion.spotter import Spotter
+from cbr_tracker_ros.core.fusion.trail import Trail
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.scenes.portraits import eileen_collins, grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
+from cbr_tracker_ros.core.trackers.base import Parts
 from cbr_tracker_ros.evaluation.metrics import follow
 
 SMALL = (320, 240)
@@ -86,6 +94,34 @@ def test_a_face_that_is_replaced_at_once_is_cut_off_but_not_an_object_or_a_box_t
             watch = CutWatch(frame, own, kind)
             assert watch.change_to(frame, own, Place(face)) is Change.NONE
             assert watch.change_to(frame, other, Place(now_there)) is change
+
+
+def test_a_leap_of_the_box_is_no_cut():
+    frame, face, shelf = demo_scene().frame(0), demo_scene().truth(0)[0], Box(470, 60, 90, 110)
+    own, other = (describe(frame, box, TargetKind.FACE) for box in (face, shelf))
+    watch = CutWatch(frame, other, TargetKind.FACE)
+    watch.change_to(frame, other, Place(shelf))
+    watch.leap_to(own)
+    assert watch.change_to(frame, own, Place(face)) is Change.NONE
+
+
+def test_a_trail_averages_the_noise_away_and_starts_anew_for_somebody_else():
+    random, trail = np.random.default_rng(0), Trail()
+    own, stranger = np.eye(2, 128, dtype=np.float32)
+    views = [View(own, unit(own + random.normal(0, 0.12, 128).astype(np.float32))) for _ in range(12)]
+    pooled = [trail.extend(view) for view in views]
+    assert max(view.identity @ own for view in views) < 0.8 < pooled[-1].identity @ own
+    assert trail.extend(View(stranger, stranger)).identity == pytest.approx(stranger)
+
+
+def test_hair_is_less_like_a_remembered_face_than_like_a_remembered_object():
+    streaks = cv2.resize(np.random.default_rng(0).integers(30, 90, (3, 80, 3), np.uint8), SMALL)
+    likeness, place = {}, Place(Box(120, 80, 70, 80))
+    for kind in TargetKind:
+        parts = Parts(kind, CaseLink(shipped_case_base(kind)))
+        examiner = Examiner(parts, Memory(describe(streaks, place.box, kind)))
+        likeness[kind] = examiner.examine(streaks, Spotter(streaks, place).locate(streaks, place), 0).likeness
+    assert likeness[TargetKind.FACE] < 0.8 < 0.95 < likeness[TargetKind.OBJECT]
 
 
 def test_lets_go_of_a_target_that_leaves_and_finds_it_on_the_other_side(tracker):

@@ -106,7 +106,9 @@ class Belief:
         if not (self.on_probation or (self.asks_who and self.gap)):
             self._trail.end()
             return score - _HOLD - absence * (_RETURN - _HOLD)
-        doubt = _COLOUR_DOUBT * (1 - sight.colour) + _FACELESS_DOUBT * sight.facelessness + _UNCHECKED_DOUBT * (not self._by_identity)
+        doubt = _COLOUR_DOUBT * (1 - sight.colour) + _FACELESS_DOUBT * sight.facelessness
+        if not self._by_identity:
+            doubt += _UNCHECKED_DOUBT
         kinship = self._kinship(self._trail.extend(sight.view)) - doubt
         needed = _SAME - _SAG if self.on_probation else absence * _SAME
         return min(score - _HOLD, _IDENTITY_GAIN * (kinship - needed))
