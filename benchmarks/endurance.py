@@ -24,7 +24,7 @@ from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.scenes.people import Person, comings_and_goings, taking_turns
 from cbr_tracker_ros.core.scenes.scene import Scene
-from cbr_tracker_ros.evaluation.identities import Boxes, match_boxes, tracked_boxes
+from cbr_tracker_ros.evaluation.identities import Boxes, Holders, match_boxes, tracked_boxes
 
 _STRETCHES = 10
 _SIZE = (320, 240)
@@ -60,10 +60,10 @@ class Stretch(NamedTuple):
 def endure(frames: int) -> Iterator[Stretch]:
     manager, length = Manager(), frames // _STRETCHES
     pipeline, film = Pipeline(CrowdSettings(), None, manager), enumerate(rounds(cast(create_detector(), 100)))
-    holders: dict[int, int] = {}
+    holders = Holders()
     before: Boxes = {}
     for stretch in range(1, _STRETCHES + 1):
-        seconds, faces, followed, arrivals, swaps = 0.0, 0, 0, 0, 0
+        seconds, faces, followed, arrivals, holders.swaps = 0.0, 0, 0, 0, 0
         for number, (frame, truth) in itertools.islice(film, length):
             start = time.process_time()
             boxes = tracked_boxes(pipeline.step(number, frame, number / Scene.fps))
@@ -73,11 +73,10 @@ def endure(frames: int) -> Iterator[Stretch]:
             faces, arrivals, before = faces + len(truth), arrivals + len(truth.keys() - before.keys()), truth
             for person, target_id in match_boxes(truth, boxes):
                 followed += 1
-                swaps += holders.get(target_id, person) != person
-                holders[target_id] = person
+                holders.note(person, target_id)
         costs = 1e3 * seconds / length, psutil.Process().memory_info().rss / 1e6, manager.status().cases
-        print(f"stretch {stretch} of {_STRETCHES} done, with {swaps} swaps", file=sys.stderr)
-        yield Stretch(stretch * length, *costs, followed / max(faces, 1), arrivals, swaps)
+        print(f"stretch {stretch} of {_STRETCHES} done, with {holders.swaps} swaps", file=sys.stderr)
+        yield Stretch(stretch * length, *costs, followed / max(faces, 1), arrivals, holders.swaps)
 
 
 def faults(stretches: list[Stretch]) -> Iterator[str]:

@@ -33,6 +33,18 @@ class IdScore(NamedTuple):
     splits: int
 
 
+class Holders:
+    """Who has each id, and how often one has passed from one person to another."""
+
+    def __init__(self) -> None:
+        self.people: dict[int, int] = {}
+        self.swaps = 0
+
+    def note(self, person: int, target_id: int) -> None:
+        self.swaps += self.people.get(target_id, person) != person
+        self.people[target_id] = person
+
+
 def play(crowd: Crowd, detector: Detector, frames: Iterable[Frame], lag: int = 0) -> Iterator[Targets]:
     """The crowd's answer to each frame at 30 Hz. Scans arrive `lag` frames late, as from another thread."""
     waiting: deque[tuple[int, Frame]] = deque()
@@ -62,8 +74,7 @@ def match_boxes(these: Boxes, those: Boxes, least: float = _MATCH) -> list[tuple
 def score_ids(scene: Scene, answers: Iterable[Boxes]) -> IdScore:
     """Score each frame's boxes by id. A face that is over half hidden need not be found, and may be."""
     together: Counter[tuple[int, int]] = Counter()
-    holder: dict[int, int] = {}
-    boxes = swaps = 0
+    holders, boxes = Holders(), 0
     for index, answer in enumerate(answers):
         visible = scene.truth(index)
         boxes += len(visible) + len(answer)
@@ -72,9 +83,8 @@ def score_ids(scene: Scene, answers: Iterable[Boxes]) -> IdScore:
                 boxes -= 1
                 continue
             together[person, target_id] += 1
-            swaps += holder.get(target_id, person) != person
-            holder[target_id] = person
+            holders.note(person, target_id)
     people = sorted({person for person, _ in together})
-    frames = np.array([[together[person, target_id] for target_id in holder] for person in people], ndmin=2)
+    frames = np.array([[together[person, target_id] for target_id in holders.people] for person in people], ndmin=2)
     paired = frames[linear_sum_assignment(frames, maximize=True)].sum()
-    return IdScore(float(2 * paired / max(boxes, 1)), swaps, len(together) - len(people))
+    return IdScore(float(2 * paired / max(boxes, 1)), holders.swaps, len(together) - len(people))

@@ -17,9 +17,9 @@ from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
 from cbr_tracker_ros.core.casebase.link import Experience
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
 from cbr_tracker_ros.core.casebase.people import SAME_KEY_IN_TRACK
-from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
 from cbr_tracker_ros.core.casebase.updating import choose_cases, penalty
 from cbr_tracker_ros.core.features.descriptor import COVERED
+from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
 from cbr_tracker_ros.core.result import TargetKind
 
 

@@ -146,3 +146,10 @@ def test_a_followed_person_is_told_from_the_99_who_take_the_seat(hundred_people)
     claims = [(index, tracker.update(frame).state is State.TRACKING) for index, frame in enumerate(scene)]
     assert {person for index, claim in claims if claim for person in scene.truth(index)} == {0}
     assert claims[-1][1]
+
+
+@pytest.mark.parametrize("pair", [(82, 1), (1, 82), (58, 89)])
+def test_the_closest_lookalikes_of_the_hundred_do_not_share_an_id(hundred_people, pair):
+    smiling = [person[1:] for person in hundred_people]
+    scene = taking_turns(smiling, pair, size=SMALL)
+    assert score_ids(scene, map(tracked_boxes, watch(new_crowd(), scene))).swaps == 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box, checked_box
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.crowd.likeness import signature_of
+from cbr_tracker_ros.core.crowd.likeness import Impression, impression_of
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
@@ -65,7 +65,8 @@ class Crowd:
         box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
         for frame in (colour, colour[..., 0].copy()):
             member = Member(partial(self._make, parts), Clock(), self._patience)
-            member.begin(frame, box, signature_of(frame, box), clear=True)
+            member.begin(frame, box, impression_of(frame, box), clear=True)
+            member.likeness.resemblance(impression_of(frame, box))
             member.chosen = True
             for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
                 member.suggest([Detection(box, 1.0)])
@@ -110,9 +111,9 @@ class Crowd:
         box = checked_box(box, frame)
         if roster.main is not None and not roster.main.sightings:
             roster.remove(roster.main)
-        signature = signature_of(frame, box)
+        impression = impression_of(frame, box)
         there = [member for member in roster.in_view() if collisions([box, member.box])]
-        member = next((known for known in there if known.likeness.resemblance(signature) >= MAYBE_SAME), None)
+        member = next((known for known in there if known.likeness.resemblance(impression) >= MAYBE_SAME), None)
         if member is None:
             member = self._enrol(frame, box, clear=True)
         else:
@@ -133,9 +134,9 @@ class Crowd:
 
     def forget(self, person: str) -> None:
         """Drop the id and the memory of everybody who may be the case base's `person`, or cannot be told from them."""
-        known = self._parts.link.cases.signatures_of(person)
+        known = [Impression(signature) for signature in self._parts.link.cases.signatures_of(person)]
         for member in list(self._roster.members):
-            if len(known):
+            if known:
                 suspected = not self._finds_faces or max(map(member.likeness.resemblance, known)) >= MAYBE_SAME
             else:
                 suspected = not member.in_view
@@ -151,7 +152,7 @@ class Crowd:
             holders = [others[index] for index in pair_up([member.box], [other.box for other in others]).values()]
             if member.needs_proof(face_seen=bool(holders or member.tracker.detection)):
                 face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
-                likeness = member.likeness.resemblance(signature_of(frame, face.box))
+                likeness = member.likeness.resemblance(impression_of(frame, face.box))
                 needed = CONCLUSIVE if any(holder.id for holder in holders) else 0
                 if strength_of(member, likeness, len(members) - len(others)) <= needed:
                     member.give_up()
@@ -162,7 +163,7 @@ class Crowd:
             kept, spare = (younger, elder) if younger.chosen else (elder, younger)
             self._roster.remove(spare, heir=kept)
         else:
-            min(younger, elder, key=lambda rival: rival.likeness.resemblance(signature_of(frame, rival.box))).give_up()
+            min(younger, elder, key=lambda rival: rival.likeness.resemblance(impression_of(frame, rival.box))).give_up()
 
     def _assign(self, frame: Frame, sightings: list[Sighting]) -> None:
         """Offer each face to those who are missing, and put one that nobody holds on trial."""
@@ -182,7 +183,7 @@ class Crowd:
             elif owner:
                 owner.contested = bool(claims[sighting])
                 if not owner.contested and (sighting.clear or not owner.clear):
-                    owner.likeness.add(sighting.signature)
+                    owner.likeness.add(sighting.impression)
         for member in owners:
             member.met.update(owners - {member})
 
@@ -191,7 +192,7 @@ class Crowd:
 
     def _enrol(self, frame: Frame, box: Box, *, clear: bool) -> Member:
         member = Member(partial(self._make, self._parts), self._clock, self._patience)
-        member.begin(frame, box, signature_of(frame, box), clear=clear)
+        member.begin(frame, box, impression_of(frame, box), clear=clear)
         self._roster.members.append(member)
         return member
 

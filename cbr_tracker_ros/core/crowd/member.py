@@ -10,7 +10,7 @@ from weakref import WeakSet
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.crowd.likeness import Likeness
+from cbr_tracker_ros.core.crowd.likeness import Impression, Likeness
 from cbr_tracker_ros.core.crowd.pace import Clock
 from cbr_tracker_ros.core.crowd.targets import Target
 from cbr_tracker_ros.core.detection.base import Detection
@@ -89,10 +89,10 @@ class Member:
         trusted_gap = _BLINK if face_seen else self._patience
         return self.returned and not self.chosen and (self._overruled or self.absence > trusted_gap)
 
-    def begin(self, frame: Frame, box: Box, signature: Floats, *, clear: bool) -> None:
+    def begin(self, frame: Frame, box: Box, impression: Impression, *, clear: bool) -> None:
         """Take `box` as the first view, which is `clear` if it shows the whole target."""
         self.restart(frame, box)
-        self.likeness, self.clear, self._born = Likeness(signature), clear, self._clock.now
+        self.likeness, self.clear, self._born = Likeness(impression), clear, self._clock.now
         self._rest, self._stirred = box.centre, self._clock.now
 
     def update(self, frame: Frame) -> None:

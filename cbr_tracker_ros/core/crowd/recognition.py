@@ -30,11 +30,11 @@ class Claim(NamedTuple):
 def claims_on(sighting: Sighting, missing: Sequence[Member]) -> list[Claim]:
     """The claims that are worth examining, from those of `missing` whose face this could be."""
     owner, claims = sighting.owner, []
-    held = -1.0 if owner is None else owner.likeness.resemblance(sighting.signature)
+    held = -1.0 if owner is None else owner.likeness.resemblance(sighting.impression)
     for member in missing:
         second_track = owner is not None and _may_be_one(member, owner)
         if second_track or held < SAME_PERSON or member.absence < _RECENT:
-            likeness = member.likeness.resemblance(sighting.signature)
+            likeness = member.likeness.resemblance(sighting.impression)
             if second_track or likeness > held:
                 strength = strength_of(member, likeness, len(missing)) - _FOR_A_CUT_FACE * (not sighting.clear)
                 claims.append(Claim(strength, member, sighting))

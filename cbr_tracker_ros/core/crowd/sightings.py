@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.crowd.likeness import signature_of
+from cbr_tracker_ros.core.crowd.likeness import Impression, impression_of
 from cbr_tracker_ros.core.crowd.member import Member
 from cbr_tracker_ros.core.crowd.overlap import in_the_clear, pair_up
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
-from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.frame import Frame
 
 _SLIPPED = 0.5  # the overlap with its face below which a supervised tracker is put back on it
 _WIDENED = 1.2  # a face that widens so much during its trial is coming out from behind something
@@ -24,7 +24,7 @@ class Sighting:
     """
 
     face: Detection
-    signature: Floats
+    impression: Impression
     clear: bool
     owner: Member | None
 
@@ -36,11 +36,11 @@ def take_in(frame: Frame, faces: Sequence[Detection], tracked: Mapping[Member, B
     boxes, members = [face.box for face in faces], list(tracked)
     pairs, sightings = pair_up(boxes, list(tracked.values())), []
     for index, (face, clear) in enumerate(zip(faces, in_the_clear(boxes, image), strict=True)):
-        signature, owner = signature_of(frame, face.box), members[pairs[index]] if index in pairs else None
-        if owner and owner.supervised and owner.misses and owner.likeness.resemblance(signature) < MAYBE_SAME:
+        impression, owner = impression_of(frame, face.box), members[pairs[index]] if index in pairs else None
+        if owner and owner.supervised and owner.misses and owner.likeness.resemblance(impression) < MAYBE_SAME:
             owner.give_up()
             owner = None
-        sightings.append(Sighting(face, signature, clear, owner))
+        sightings.append(Sighting(face, impression, clear, owner))
         if owner:
             _confirm(frame, owner, tracked[owner], sightings[-1])
     return sightings
@@ -50,7 +50,7 @@ def _confirm(frame: Frame, owner: Member, box: Box, sighting: Sighting) -> None:
     face, slipped = sighting.face, box.overlap(sighting.face.box) < _SLIPPED
     emerging = not owner.id and (slipped or face.box.w > _WIDENED * box.w)
     if emerging or (sighting.clear and not owner.clear and not owner.chosen):
-        owner.begin(frame, box := face.box, sighting.signature, clear=sighting.clear)
+        owner.begin(frame, box := face.box, sighting.impression, clear=sighting.clear)
     elif slipped and owner.supervised:
         owner.restart(frame, box := face.box)
     owner.note_sighting(face, box)

@@ -11,9 +11,9 @@ from cbr_tracker_ros.core import TargetKind, Tracker, create_tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.result import CONFIDENT
 from cbr_tracker_ros.core.trackers.base import Parts
 from cbr_tracker_ros.core.trackers.cbr import CbrTracker
-from cbr_tracker_ros.core.result import CONFIDENT
 from cbr_tracker_ros.core.trackers.search import Found
 from cbr_tracker_ros.evaluation.comparison import Comparison, compare
 from cbr_tracker_ros.evaluation.metrics import OFF_TARGET, ON_TARGET
