@@ -1,26 +1,23 @@
-"""Puts nodes together in one process."""
+"""Puts nodes together in one process, and loads only those that it runs: numba alone takes 70 MB."""
+
+from __future__ import annotations
 
 import sys
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rclpy.parameter import Parameter
 
 from cbr_tracker_ros.core.result import TargetKind
-from cbr_tracker_ros.core.settings import Settings
 from cbr_tracker_ros.nodes.base import ManagedNode
 from cbr_tracker_ros.nodes.camera.node import CameraNode
-from cbr_tracker_ros.nodes.casebase.node import CaseBaseNode
-from cbr_tracker_ros.nodes.detector import DetectorNode
+from cbr_tracker_ros.nodes.settings import SETTINGS
 from cbr_tracker_ros.nodes.spelling import refuse_misspelt_nodes, refuse_unknown_parameters
-from cbr_tracker_ros.nodes.tracker.node import TrackerNode
 
-SETTINGS: dict[str, Sequence[type[Settings]]] = {
-    "camera": CameraNode.SETTINGS,
-    "tracker": TrackerNode.SETTINGS,
-    "detector": DetectorNode.SETTINGS,
-    "casebase": CaseBaseNode.SETTINGS,
-}
+if TYPE_CHECKING:
+    from cbr_tracker_ros.nodes.casebase.node import CaseBaseNode
+    from cbr_tracker_ros.nodes.detector import DetectorNode
+    from cbr_tracker_ros.nodes.tracker.node import TrackerNode
 
 
 class Assembly(NamedTuple):
@@ -37,12 +34,21 @@ class Assembly(NamedTuple):
 def assemble(names: Collection[str], overrides: Sequence[Parameter] = ()) -> Assembly:
     """The named nodes, with frames passing between them in memory. An object needs no detector."""
     camera = CameraNode(overrides) if "camera" in names else None
-    casebase = CaseBaseNode(overrides) if "casebase" in names else None
-    tracker = TrackerNode(camera.frames if camera else None, overrides) if "tracker" in names else None
-    detects = "detector" in names and (tracker is None or tracker.kind is TargetKind.FACE)
-    detector = DetectorNode(tracker.scans.requests if tracker else None, overrides) if detects else None
+    casebase = tracker = detector = None
+    if "casebase" in names:
+        from cbr_tracker_ros.nodes.casebase.node import CaseBaseNode
+
+        casebase = CaseBaseNode(overrides)
+    if "tracker" in names:
+        from cbr_tracker_ros.nodes.tracker.node import TrackerNode
+
+        tracker = TrackerNode(camera.frames if camera else None, overrides)
+    if "detector" in names and (tracker is None or tracker.kind is TargetKind.FACE):
+        from cbr_tracker_ros.nodes.detector import DetectorNode
+
+        detector = DetectorNode(tracker.scans.requests if tracker else None, overrides)
     assembly = Assembly(casebase, detector, tracker, camera)
     nodes = assembly.in_starting_order()
-    refuse_misspelt_nodes(sys.argv, SETTINGS, running=[node.get_name() for node in nodes])
-    refuse_unknown_parameters(nodes, SETTINGS, elsewhere=SETTINGS.keys() - names)
+    refuse_misspelt_nodes(sys.argv, running=[node.get_name() for node in nodes])
+    refuse_unknown_parameters(nodes, elsewhere=SETTINGS.keys() - names)
     return assembly

@@ -14,15 +14,14 @@ from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot, receive_frames
 from cbr_tracker_ros.nodes.messages import detection_message
 from cbr_tracker_ros.nodes.newest import Newest
+from cbr_tracker_ros.nodes.settings import SETTINGS
 
 
 class DetectorNode(ManagedNode):
     """Answers each frame that the tracker hands it, from `requests` in this process or else on `detector/image`."""
 
-    SETTINGS = ()
-
     def __init__(self, requests: FrameOutput | None = None, overrides: Sequence[Parameter] = ()) -> None:
-        super().__init__("detector", self.SETTINGS, overrides)
+        super().__init__("detector", SETTINGS["detector"], overrides)
         self._detector = create_detector()
         self._detections = self.create_publisher(msg.DetectionArray, "detector/detections", 10)
         self._scans = 0

@@ -12,8 +12,9 @@ from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.video.writer import VideoWriter
 from cbr_tracker_ros.nodes import process
-from cbr_tracker_ros.nodes.assembly import SETTINGS, assemble
+from cbr_tracker_ros.nodes.assembly import assemble
 from cbr_tracker_ros.nodes.messages import seconds_of
+from cbr_tracker_ros.nodes.settings import SETTINGS
 
 
 def recorded_nodes(source: str | None, video: Path, scratch: Path, afterwards: ExitStack) -> list[Node]:

@@ -1,7 +1,11 @@
-"""Settings that only nodes have. The others come from the core."""
+"""Each node's groups of settings: those that only nodes have, and the core's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cbr_tracker_ros.core.casebase.settings import ManagerSettings
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings
+from cbr_tracker_ros.core.geometry import PoseSettings
 from cbr_tracker_ros.core.settings import Settings, setting
 
 
@@ -38,3 +42,11 @@ class TrackerSettings(Settings):
 @dataclass(frozen=True)
 class StoreSettings(Settings):
     store: str = setting("", "The case base's SQLite file. Empty: $ROS_HOME/cbr_tracker_ros/casebase.db.")
+
+
+SETTINGS: dict[str, Sequence[type[Settings]]] = {
+    "camera": (CameraSettings,),
+    "tracker": (CrowdSettings, PoseSettings, TrackerSettings),
+    "detector": (),
+    "casebase": (StoreSettings, ManagerSettings),
+}

@@ -1,26 +1,23 @@
 """Misspelt names in parameters and their files. ROS would ignore them, and run with the defaults."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import chain, pairwise
 from pathlib import Path
 
 import yaml
 
-from cbr_tracker_ros.core.settings import Settings
 from cbr_tracker_ros.nodes.base import ManagedNode
-
-#: Each node's groups of settings.
-Catalogue = Mapping[str, Sequence[type[Settings]]]
+from cbr_tracker_ros.nodes.settings import SETTINGS
 
 _TYPO = 0.8  # the likeness from which one name is taken for a misspelling of another
 
 
-def refuse_unknown_parameters(nodes: Sequence[ManagedNode], catalogue: Catalogue, elsewhere: Collection[str]) -> None:
+def refuse_unknown_parameters(nodes: Sequence[ManagedNode], elsewhere: Collection[str]) -> None:
     """A value given to every node, with `-p` or under `/**`, need be known to only one of them."""
     known = {name for node in nodes for name in node.parameters.given if node.has_parameter(name)}
-    known |= _parameters_of(elsewhere, catalogue)
-    every_name = _parameters_of(catalogue, catalogue)
+    known |= _parameters_of(elsewhere)
+    every_name = _parameters_of(SETTINGS)
     for node in nodes:
         for name in sorted(node.parameters.given - known):
             if not name.startswith("qos_overrides."):
@@ -29,14 +26,14 @@ def refuse_unknown_parameters(nodes: Sequence[ManagedNode], catalogue: Catalogue
                 raise ValueError(f"unknown parameter {name}{hint}")
 
 
-def refuse_misspelt_nodes(argv: Sequence[str], catalogue: Catalogue, running: Collection[str]) -> None:
+def refuse_misspelt_nodes(argv: Sequence[str], running: Collection[str]) -> None:
     """A file may serve other nodes too, so a section is ours only if it nearly names a node and sets its parameters."""
     for path in (value for option, value in pairwise(argv) if option == "--params-file"):
         documents = yaml.load_all(Path(path).read_bytes(), yaml.CBaseLoader)  # libyaml, which ROS reads it with too
         for name, parameters in chain.from_iterable(map(_sections, documents)):
-            for meant in get_close_matches(name.lower(), catalogue, 1, _TYPO):
+            for meant in get_close_matches(name.lower(), SETTINGS, 1, _TYPO):
                 another_node = meant in name or name in running  # such as camera2
-                if not another_node and set() < parameters <= _parameters_of([meant], catalogue):
+                if not another_node and set() < parameters <= _parameters_of([meant]):
                     raise ValueError(f"{path} sets parameters for the unknown node {name}; did you mean {meant}?")
 
 
@@ -49,5 +46,5 @@ def _sections(tree: object, name: str = "") -> Iterator[tuple[str, set[str]]]:
             yield from _sections(branch, key.rpartition("/")[2])
 
 
-def _parameters_of(nodes: Iterable[str], catalogue: Catalogue) -> set[str]:
-    return {item.name for node in nodes for group in catalogue[node] for item in group.described()}
+def _parameters_of(nodes: Iterable[str]) -> set[str]:
+    return {item.name for node in nodes for group in SETTINGS[node] for item in group.described()}

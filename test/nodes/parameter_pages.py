@@ -5,8 +5,7 @@ import re
 import textwrap
 from pathlib import Path
 
-from cbr_tracker_ros.nodes.assembly import SETTINGS
-from cbr_tracker_ros.nodes.settings import LifecycleSettings
+from cbr_tracker_ros.nodes.settings import SETTINGS, LifecycleSettings
 
 ROOT = Path(__file__).parents[2]
 MANUAL, CONFIG = ROOT / "docs" / "nodes.md", ROOT / "config" / "parameters.yaml"

@@ -67,7 +67,7 @@ class Belief:
         """Continuity counts for nothing from here on."""
         self.held, self.gap, self.candidate = False, max(self.gap, _LONG_GAP), None
         self.broken, self._evidence = True, 0.0
-        self._trail.end()
+        self._trail = Trail()
 
     def weigh(self, sight: Sight) -> bool:
         """Count the frame's chosen sight, and say whether it is accepted as the target."""
@@ -104,7 +104,7 @@ class Belief:
         """The evidence for or against the target that one sight gives."""
         score, absence = self._score(sight), min(self.gap / _LONG_GAP, 1.0)
         if not (self.on_probation or (self.asks_who and self.gap)):
-            self._trail.end()
+            self._trail = Trail()
             return score - _HOLD - absence * (_RETURN - _HOLD)
         doubt = _COLOUR_DOUBT * (1 - sight.colour) + _FACELESS_DOUBT * sight.facelessness
         if not self._by_identity:

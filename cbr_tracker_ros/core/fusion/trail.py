@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from cbr_tracker_ros.core.casebase.cases import View
+import numpy as np
+
+from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.features.matching import unit
 
 _RATE = 0.1  # the newest view's share, once the trail is long
@@ -13,14 +15,11 @@ class Trail:
     """Averages identities: what blur and pose add to each frame cancels out, and what is the person's own remains."""
 
     def __init__(self) -> None:
-        self._length = 0
-
-    def end(self) -> None:
-        self._length = 0
+        self._mean, self._length = np.zeros(DESCRIPTOR_SIZE, np.float32), 0
 
     def extend(self, view: View) -> View:
         """The view, with the trail's identity."""
-        if not self._length or view.identity @ unit(self._mean) < _CONTINUES:
+        if view.identity @ unit(self._mean) < _CONTINUES:
             self._mean, self._length = view.identity, 0
         self._length += 1
         self._mean = self._mean + max(_RATE, 1 / self._length) * (view.identity - self._mean)

@@ -16,7 +16,7 @@ from cbr_tracker_ros.nodes.frames import FrameOutput, Shot
 from cbr_tracker_ros.nodes.images import frame_from_compressed, frame_from_image
 from cbr_tracker_ros.nodes.inputs import MatchedInput, compressed_topic, image_topic, shared_memory_profile
 from cbr_tracker_ros.nodes.meter import Meter
-from cbr_tracker_ros.nodes.settings import CameraSettings
+from cbr_tracker_ros.nodes.settings import SETTINGS, CameraSettings
 
 _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
 _OWN_TOPICS = ("/camera/image", "/detector/image", "/tracker/debug_image")
@@ -30,10 +30,8 @@ _MANY_DROPS_PER_SECOND = 10
 class CameraNode(ManagedNode):
     """Reads images only while it is active and some node wants its frames."""
 
-    SETTINGS = (CameraSettings,)
-
     def __init__(self, overrides: Sequence[Parameter] = ()) -> None:
-        super().__init__("camera", self.SETTINGS, overrides)
+        super().__init__("camera", SETTINGS["camera"], overrides)
         self.frames = FrameOutput(self, "camera/image")
         self._meter = Meter(self.get_clock())
         self._raw_time = self._heard_time = -float("inf")

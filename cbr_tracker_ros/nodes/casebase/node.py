@@ -18,17 +18,15 @@ from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.case_messages import LATCHED, case_message, snapshot_message
 from cbr_tracker_ros.nodes.casebase.collector import Collector
-from cbr_tracker_ros.nodes.settings import StoreSettings
+from cbr_tracker_ros.nodes.settings import SETTINGS, StoreSettings
 from cbr_tracker_ros.srv import ForgetCases, ListCases
 
 
 class CaseBaseNode(ManagedNode):
     """Maintenance runs on this node's own threads, so tracking goes on meanwhile."""
 
-    SETTINGS = (StoreSettings, ManagerSettings)
-
     def __init__(self, overrides: Sequence[Parameter] = ()) -> None:
-        super().__init__("casebase", self.SETTINGS, overrides)
+        super().__init__("casebase", SETTINGS["casebase"], overrides)
         store = self.parameters[StoreSettings].store
         self._manager = Manager(self.parameters[ManagerSettings], Path(store).expanduser() if store else default_path())
         self.running.callback(self._close)

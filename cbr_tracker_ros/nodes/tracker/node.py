@@ -17,13 +17,12 @@ from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.crowd.targets import Target, Targets
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.frame import MAX_SIDE, Frame
-from cbr_tracker_ros.core.geometry import PoseSettings
 from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot, receive_frames
 from cbr_tracker_ros.nodes.messages import box_from, seconds_of
 from cbr_tracker_ros.nodes.meter import Meter
-from cbr_tracker_ros.nodes.settings import TrackerSettings
+from cbr_tracker_ros.nodes.settings import SETTINGS, TrackerSettings
 from cbr_tracker_ros.nodes.tracker.outputs import Outputs
 from cbr_tracker_ros.nodes.tracker.reporter import Reporter
 from cbr_tracker_ros.nodes.tracker.scans import Scans
@@ -36,10 +35,8 @@ _LARGEST_FRAME = np.broadcast_to(np.uint8(0), (MAX_SIDE, MAX_SIDE))
 class TrackerNode(ManagedNode):
     """Answers each frame, from `camera` in this process or else on `camera/image`."""
 
-    SETTINGS = (CrowdSettings, PoseSettings, TrackerSettings)
-
     def __init__(self, camera: FrameOutput | None = None, overrides: Sequence[Parameter] = ()) -> None:
-        super().__init__("tracker", self.SETTINGS, overrides)
+        super().__init__("tracker", SETTINGS["tracker"], overrides)
         self.kind = TargetKind(self.parameters[CrowdSettings].target)
         self._first_box = _box_in(self.parameters[TrackerSettings].first_box)
         self._link = CaseLink(shipped_case_base(self.kind), learning=True)
