@@ -11,6 +11,13 @@ __name__ = "cbr_tracker_ros.trial"
 import sys; sys.modules[__name__] = sys.modules["__main__"]
 print(kernel(lambda x: x + 1)(41))
 """
+WARM_UP = """
+import sys
+from cbr_tracker_ros.cli.pipeline import CrowdSettings, Pipeline
+
+Pipeline(CrowdSettings(), None, None)
+print("scipy.linalg" in sys.modules)
+"""
 
 
 @pytest.fixture
@@ -41,3 +48,10 @@ def test_a_cache_folder_that_others_can_write_to_is_not_used(start, tmp_path):
     folder.chmod(0o777)
     start()
     assert not any(folder.iterdir())
+
+
+def test_cached_kernels_do_not_load_scipy():
+    """Some of numba's array functions do, at a cost of 25 MB and a fifth of the start."""
+    for _ in range(2):
+        done = subprocess.run([sys.executable, "-c", WARM_UP], capture_output=True, text=True, check=True)
+    assert done.stdout == "False\n"

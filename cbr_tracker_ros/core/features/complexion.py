@@ -38,10 +38,11 @@ def colour_kinships(complexion: Floats, others: Floats, looks: Floats) -> Floats
     """(N, 2), (M, N, 2) -> (M,): what the colours add to the kinships of views with the similarities `looks` (M,)."""
     added = np.zeros(len(others), np.float32)
     for row in range(len(others)):
-        if complexion.any() and others[row].any():
-            squares = 0.0
-            for i in range(complexion.size):
-                squares += (complexion.flat[i] - others[row].flat[i]) ** 2
+        squares, known = 0.0, False
+        for i in range(complexion.size):  # numba's `any` and `mean` would load SciPy
+            own, other = complexion.flat[i], others[row].flat[i]
+            squares, known = squares + (own - other) ** 2, known or own * other != 0
+        if known:
             difference = _ramp(np.sqrt(squares / complexion.size), _SAME_COLOURS, _OTHER_COLOURS)
             added[row] = _ramp(looks[row], _ANY_LIGHT, _SAME_LIGHT) * (_FOR + difference * (_AGAINST - _FOR))
     return added

@@ -1,4 +1,4 @@
-"""Decoding on a second thread, while the first one tracks."""
+"""Decoding on a second thread, while the first one starts up and tracks."""
 
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -6,14 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 from cbr_tracker_ros.core.frame import Frame
 
-_FRAMES_AHEAD = 4
+_BYTES_AHEAD = 64 * 2**20
+_FEWEST_AHEAD, _MOST_AHEAD = 2, 256
 
 
 def read_ahead(frames: Iterable[Frame]) -> Generator[Frame, None, None]:
     """The same frames, and the same error at the same place. Close this before the source."""
-    remaining = iter(frames)
-    with ThreadPoolExecutor(1) as reader:
-        coming = deque(reader.submit(next, remaining, None) for _ in range(_FRAMES_AHEAD))
+    remaining, reader = iter(frames), ThreadPoolExecutor(1)
+    coming = deque([reader.submit(next, remaining, None)])
+    try:
         while (frame := coming.popleft().result()) is not None:
-            coming.append(reader.submit(next, remaining, None))
+            ahead = min(max(_BYTES_AHEAD // frame.nbytes, _FEWEST_AHEAD), _MOST_AHEAD)
+            coming.extend(reader.submit(next, remaining, None) for _ in range(ahead - len(coming)))
             yield frame
+    finally:
+        reader.shutdown(cancel_futures=True)
