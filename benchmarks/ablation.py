@@ -1,9 +1,13 @@
-"""What each part adds to the fused tracker, and what a case-base update adds. Needs CBR_TRACKER_DATA."""
+"""What each part adds to the fused tracker, how far its confidence holds, and what a case-base update adds.
+
+Needs CBR_TRACKER_DATA.
+"""
 
 import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,7 +18,7 @@ from cbr_tracker_ros.core import TargetKind, create_tracker
 from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
-from cbr_tracker_ros.evaluation.metrics import follow
+from cbr_tracker_ros.evaluation.metrics import ON_TARGET, follow
 from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
 
 GROUPS = {"face": TargetKind.FACE, "object": TargetKind.OBJECT, "longterm": TargetKind.OBJECT}
@@ -33,6 +37,7 @@ WITHOUT = {
 }
 # A later visit: seen briefly, away for a while, and back.
 GLIMPSE, AWAY = 10, 60
+BANDS = (0, 0.2, 0.5, 0.7, 0.9, 1)
 
 
 def ablations(videos: list[Sequence], kind: TargetKind) -> dict[str, str]:
@@ -62,11 +67,22 @@ def later_visit(video: Sequence) -> Iterator[tuple[float, float]]:
         yield run.scores().f, float(np.array([result.confidence for result in run.results])[run.present].mean())
 
 
+def calibration(videos: list[Sequence], kind: TargetKind) -> list[str]:
+    """For each band of confidence, the share of its frames that are on target, and their number."""
+    runs = [follow({"": create_tracker(target=kind)}, video.frames(), video.truth)[""] for video in videos]
+    bands = np.digitize([result.confidence for run in runs for result in run.results], BANDS[1:-1])
+    hits = np.concatenate([run.overlaps for run in runs]) >= ON_TARGET
+    members = [hits[bands == band] for band in range(len(BANDS) - 1)]
+    return [f"{band.mean():.2f} ({len(band)})" if len(band) else "" for band in members]
+
+
 def main() -> None:
     if not (data := os.environ.get("CBR_TRACKER_DATA")):
         return print("CBR_TRACKER_DATA is not set, so there are no videos.")
     columns = [ablations(find_sequences(Path(data, group)), kind) for group, kind in GROUPS.items()]
     print_table("AUC / F", ["without", *GROUPS], [[part, *(column[part] for column in columns)] for part in WITHOUT])
+    shares = [[group, *calibration(find_sequences(Path(data, group)), kind)] for group, kind in GROUPS.items()]
+    print_table("On target, by confidence", ["videos", *(f"{low} to {high}" for low, high in pairwise(BANDS))], shares)
     visits = {video.name: np.ravel(list(later_visit(video))) for video in find_sequences(Path(data, "face"))}
     visits["mean"] = np.mean(list(visits.values()), 0)
     rows = [[name, *(f"{value:.3f}" for value in values)] for name, values in visits.items()]

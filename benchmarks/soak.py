@@ -22,15 +22,26 @@ RECOVERY = 5.0
 LEAST_ANSWERED = 0.98
 # Somebody leaves every two seconds and stays the main target, occluded, for half a second: a quarter of the time.
 LEAST_ON_TARGET = 0.75
+# Two segments of 8 MB, its own and its sender's, and the ports. A receiver's share steps up when the sender first uses
+# the rest of its segment, though nothing is allocated.
+MOST_SHARED_MEGABYTES = 24
 
 
 class Stretch(NamedTuple):
-    """What happened before it, and what was measured once the nodes had had `RECOVERY` seconds."""
+    """What happened before it, and what was measured once the nodes had had `RECOVERY` seconds.
+
+    megabytes: each process's resident memory, without the `shared` memory of DDS.
+    """
 
     event: str
     run: Run
     megabytes: dict[str, float]
+    shared: dict[str, float]
     health: list[DiagnosticStatus]
+
+    def row(self) -> list[object]:
+        sizes = [f"{size:.0f} + {self.shared[name]:.0f}" for name, size in self.megabytes.items()]
+        return [self.event, *self.run.row(), *sizes]
 
 
 def soak(programs: Programs, driver: Driver, frames: Iterator[Picture], seconds: float) -> Iterator[Stretch]:
@@ -52,14 +63,18 @@ def soak(programs: Programs, driver: Driver, frames: Iterator[Picture], seconds:
         run = driver.play(frames, seconds)
         driver.call(Trigger, "casebase/update")
         print(f"stretch {number + 1} of {STRETCHES} done", file=sys.stderr)
-        yield Stretch(event, run, programs.megabytes(), list(health.values()))
+        shared = programs.shared_megabytes()
+        own = {name: size - shared[name] for name, size in programs.megabytes().items()}
+        yield Stretch(event, run, own, shared, list(health.values()))
 
 
 def faults(stretches: list[Stretch]) -> Iterator[str]:
     for name in stretches[0].megabytes:
         yield from growth(f"the memory of {name}", [each.megabytes[name] for each in stretches], MOST_MEMORY_GROWTH)
+        if (shared := max(each.shared[name] for each in stretches)) > MOST_SHARED_MEGABYTES:
+            yield f"{name} held {shared:.0f} MB of shared memory"
     yield from growth("the delay", [each.run.delay for each in stretches], MOST_TIME_GROWTH)
-    for number, (_, run, _, health) in enumerate(stretches, start=1):
+    for number, (_, run, _, _, health) in enumerate(stretches, start=1):
         for status in health:
             if status.level != DiagnosticStatus.OK:
                 yield f"stretch {number}: {status.name} says: {status.message}"
@@ -80,8 +95,8 @@ def main() -> None:
         stretches = list(soak(programs, driver, frames, 60 * arguments.minutes / STRETCHES))
     print_table(
         f"{arguments.minutes:g} minutes of people who come and go, at 640x480 and 30 Hz",
-        ["after", *RUN_HEADER, *(f"{name} MB" for name in names)],
-        [[event, *run.row(), *(f"{size:.0f}" for size in sizes.values())] for event, run, sizes, _ in stretches],
+        ["after", *RUN_HEADER, *(f"{name} MB + shared" for name in names)],
+        [stretch.row() for stretch in stretches],
     )
     sys.exit("\n".join(faults(stretches)) or None)
 

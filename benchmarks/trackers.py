@@ -44,10 +44,10 @@ def print_demo_scores(names: list[str]) -> None:
 def print_sizes(title: str, scenes: dict[str, Scene], names: list[str]) -> None:
     columns = [runs_on(scene, names) for scene in scenes.values()]
     rows = [
-        [name, *(f"{1e3 * np.median(runs[name].seconds):.2f} ({runs[name].overlaps.mean():.2f})" for runs in columns)]
+        [name, *(f"{1e3 * np.mean(runs[name].seconds):.2f} ({runs[name].overlaps.mean():.2f})" for runs in columns)]
         for name in names
     ]
-    print_table(f"{title}: median ms a frame (and mean overlap)", ["tracker", *scenes], rows)
+    print_table(f"{title}: mean ms a frame (and mean overlap)", ["tracker", *scenes], rows)
 
 
 def print_tails(names: list[str], seconds: int) -> None:
@@ -96,8 +96,8 @@ def main() -> None:
 
     runs_on(swaying((160, 120), 40, 1, 1), names)  # compiles the kernels
     print_demo_scores(names)
-    print_sizes("Image size", {f"{w}x{h}": swaying((w, h), h / 4, 1) for w, h in IMAGE_SIZES}, names)
-    print_sizes("Target height at 4K", {f"{height} px": swaying(UHD, height, 1) for height in TARGET_HEIGHTS}, names)
+    print_sizes("Image size", {f"{w}x{h}": swaying((w, h), h / 4, 2) for w, h in IMAGE_SIZES}, names)
+    print_sizes("Target height at 4K", {f"{height} px": swaying(UHD, height, 2) for height in TARGET_HEIGHTS}, names)
     print_tails(names, seconds=10)
     rows = [[name, *megabytes(name, demo_scene())] for name in names]
     print_table("Python and NumPy memory of one tracker, MB", ["tracker", "held", "peak"], rows)

@@ -79,3 +79,8 @@ class Programs:
     def megabytes(self) -> dict[str, float]:
         """Each process's resident memory, shared libraries and shared memory included."""
         return {name: self._running[name].memory_info().rss / 1e6 for name in self.names}
+
+    def shared_megabytes(self) -> dict[str, float]:
+        """The part of that which lies in Fast DDS's segments, and is counted by the sender and by each receiver."""
+        maps = {name: self._running[name].memory_maps() for name in self.names}
+        return {name: sum(part.rss for part in maps[name] if part.path.startswith("/dev/shm/")) / 1e6 for name in maps}

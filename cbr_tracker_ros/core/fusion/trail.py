@@ -6,6 +6,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.features.matching import unit
+from cbr_tracker_ros.core.frame import Floats
 
 _RATE = 0.1  # the newest view's share, once the trail is long
 _CONTINUES = 0.2  # the similarity to the trail below which a view starts a new one
@@ -15,7 +16,8 @@ class Trail:
     """Averages identities: what blur and pose add to each frame cancels out, and what is the person's own remains."""
 
     def __init__(self) -> None:
-        self._mean, self._length = np.zeros(DESCRIPTOR_SIZE, np.float32), 0
+        self._mean: Floats = np.zeros(DESCRIPTOR_SIZE, np.float32)
+        self._length = 0
 
     def extend(self, view: View) -> View:
         """The view, with the trail's identity."""
