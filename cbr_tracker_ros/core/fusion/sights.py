@@ -18,7 +18,7 @@ from cbr_tracker_ros.core.trackers.base import Parts
 # Beside strength and likeness, which count once each.
 _COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.6
 _ANY_CASE, _ANYBODY = 0.15, 0.2  # the similarity of background to some case, and of a stranger to a person's
-_FACE_COVER, _FACELESS_DISCOUNT = 0.18, 0.4  # the cover of any face, and the share of likeness lost without it
+_FACE_COVER, _FACELESS_DISCOUNT = 0.1, 0.4  # the cover of even a half-hidden face; the likeness lost without any
 _SETTLED_SHARE, _WARY_SETTLED_SHARE = 0.55, 0.9  # in the strength
 _WARY_GAP = 2  # frames, after which the newest weights have learned from guesses and would only confirm themselves
 _QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the newest ones
