@@ -22,9 +22,16 @@ def gain_from_colours(first, second):
 
 def test_the_same_colours_speak_for_a_face_and_others_against_it():
     frame, face = shot(1)
-    ruddier = cv2.multiply(frame, (0.95, 1, 1.08, 0))
+    ruddier, below_the_eyes = frame.copy(), slice(round(face.centre[1]), None)
+    ruddier[below_the_eyes] = cv2.multiply(frame[below_the_eyes], (0.92, 1, 1.1, 0))
     assert gain_from_colours(shot(0), (frame, face)) > 0.05
-    assert gain_from_colours(shot(0), (ruddier, face)) < -0.15
+    assert gain_from_colours(shot(0), (ruddier, face)) < -0.1
+
+
+@pytest.mark.parametrize("light", [(0.85, 1, 1.03, 0), (1, 0.9, 0.8, 0), (0.5, 0.5, 0.5, 0)])
+def test_another_white_balance_or_exposure_does_not_speak_against_a_face(light):
+    frame, face = shot(1)
+    assert gain_from_colours(shot(0), (cv2.multiply(frame, light), face)) > 0
 
 
 @pytest.mark.parametrize("cast", [None, (1, 1, 1, 0), (1.1, 1, 1.15, 0)])
@@ -35,8 +42,8 @@ def test_a_grey_camera_gives_no_witness_even_with_a_cast(cast):
     assert gain_from_colours((picture, face), (picture, face)) == 0
 
 
-def test_colours_count_as_far_as_the_views_share_their_light():
+def test_colours_count_as_far_as_the_views_look_alike():
     complexion = complexion_of(*shot(0))
     others = complexion + np.float32([0, 0.02, 0.1, 0.1, 0.1])[:, None, None]
     added = colour_kinships(complexion, others, np.float32([1, 1, 1, 0.8, 0.5]))
-    assert added == pytest.approx([0.12, -0.08, -0.28, -0.14, 0], abs=1e-3)
+    assert added == pytest.approx([0.13, -0.045, -0.22, -0.11, 0], abs=1e-3)

@@ -149,7 +149,7 @@ def test_a_followed_person_is_told_from_the_99_who_take_the_seat(hundred_people)
 
 
 @pytest.mark.parametrize("pair", [(82, 1), (1, 82), (58, 89)])
-def test_the_closest_lookalikes_of_the_hundred_do_not_share_an_id(hundred_people, pair):
+def test_the_closest_lookalikes_of_the_hundred_do_not_share_an_id_in_a_busy_seat(hundred_people, pair):
     smiling = [person[1:] for person in hundred_people]
-    scene = taking_turns(smiling, pair, size=SMALL)
+    scene = taking_turns(smiling, [*range(2, 18), *pair], stay=1, size=SMALL)
     assert score_ids(scene, map(tracked_boxes, watch(new_crowd(), scene))).swaps == 0

@@ -16,7 +16,7 @@ _SHORTLISTED = 2
 _FOR_A_CUT_FACE = 0.05  # the further kinship that its claim needs
 _HALF_HIDDEN = 0.15  # the kinship that somebody may lack who is just coming out from behind something
 # Somebody who has only just gone is the likeliest to return, however many went earlier.
-_RIVALS_OF_THE_RECENT = 8
+_RIVALS_OF_THE_RECENT = 16
 #: The strength that settles a claim without the tracker's word, or against somebody who has an id.
 CONCLUSIVE = 0.05
 

@@ -1,6 +1,7 @@
-"""The colours of a face, which tell lookalikes apart where grey features cannot.
+"""How the colours of a face are laid out, which tells lookalikes apart where grey features cannot.
 
-Colours change with the light, so they count only between views that look alike enough to share their light.
+The mean colour is left out, as it drifts with a camera's white balance. The layout changes with pose and shadows, so
+it counts only between views that look alike.
 """
 
 import cv2
@@ -12,25 +13,26 @@ from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.jit import kernel
 
 _SAMPLES, _BINS = 32, 8  # along a side
-_DARK = np.float32(12)  # grey levels that are added, so that the noise of shadows has no colour
+_DARK = np.float32(6)  # grey levels that are added, so that the noise of shadows has no colour
 _GREY = 0.015  # a face whose colours vary less is taken to be grey, perhaps with a cast
 # From the first descriptor similarity to the second, the colours come to count in full.
-_ANY_LIGHT, _SAME_LIGHT = 0.7, 0.9
+_OTHER_LOOK, _SAME_LOOK = 0.7, 0.9
 # Two root mean square differences between complexions, and the kinship that each adds.
-_SAME_COLOURS, _OTHER_COLOURS = 0.012, 0.028
-_FOR, _AGAINST = 0.12, -0.28
+_SAME_COLOURS, _OTHER_COLOURS = 0.01, 0.03
+_FOR, _AGAINST = 0.13, -0.22
 
 #: Of a view whose colours are not known.
 NO_COMPLEXION = np.zeros((_BINS * (_BINS // 2 - 1), 2), np.float32)
 
 
 def complexion_of(frame: Frame, face: Box) -> Floats:
-    """(N, 2): the logarithms of blue and of red over green, in bins of the face folded along its middle."""
+    """(N, 2): the logarithms of blue and of red over green, less their means, in bins of the face folded in half."""
     picture = as_colour(cut(frame, face, (_SAMPLES, _SAMPLES)))
     logarithms = np.log(cv2.resize(picture, (_BINS, _BINS), interpolation=cv2.INTER_AREA) + _DARK)
     hues = logarithms[..., ::2] - logarithms[..., 1:2]
     folded = ((hues + hues[:, ::-1]) / 2)[:, 1 : _BINS // 2].reshape(-1, 2)  # the outermost bins hold background
-    return folded if folded.var(axis=0).mean() > _GREY**2 else NO_COMPLEXION
+    layout = folded - folded.mean(axis=0)
+    return layout if layout.std() > _GREY else NO_COMPLEXION
 
 
 @kernel
@@ -44,7 +46,7 @@ def colour_kinships(complexion: Floats, others: Floats, looks: Floats) -> Floats
             squares, known = squares + (own - other) ** 2, known or own * other != 0
         if known:
             difference = _ramp(np.sqrt(squares / complexion.size), _SAME_COLOURS, _OTHER_COLOURS)
-            added[row] = _ramp(looks[row], _ANY_LIGHT, _SAME_LIGHT) * (_FOR + difference * (_AGAINST - _FOR))
+            added[row] = _ramp(looks[row], _OTHER_LOOK, _SAME_LOOK) * (_FOR + difference * (_AGAINST - _FOR))
     return added
 
 
