@@ -150,18 +150,18 @@ class Crowd:
         for member in (member for member in members if member.returned):
             others = [other for other in members if other.tracking and other is not member]
             holders = [others[index] for index in pair_up([member.box], [other.box for other in others]).values()]
-            if member.needs_proof(face_seen=bool(holders or member.tracker.detection)):
+            taken = any(holder.id for holder in holders)
+            if member.needs_proof(face_seen=bool(holders or member.tracker.detection), taken=taken):
                 face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
                 likeness = member.likeness.resemblance(impression_of(frame, face.box))
-                needed = CONCLUSIVE if any(holder.id for holder in holders) else 0
-                if strength_of(member, likeness, len(members) - len(others)) <= needed:
+                if strength_of(member, likeness, len(members) - len(others)) <= CONCLUSIVE * taken:
                     member.give_up()
 
     def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
         """Two trackers are on one face: they are two tracks of one person, or one has strayed from its own."""
         if younger not in elder.met and (elder.returned or younger.returned or not younger.id):
             kept, spare = (younger, elder) if younger.chosen else (elder, younger)
-            self._roster.remove(spare, heir=kept)
+            self._roster.merge(kept, spare)
         else:
             min(younger, elder, key=lambda rival: rival.likeness.resemblance(impression_of(frame, rival.box))).give_up()
 

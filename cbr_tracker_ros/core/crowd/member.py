@@ -81,13 +81,13 @@ class Member:
     def lifeless(self) -> bool:
         return self._clock.now - self._stirred > _LIFELESS
 
-    def needs_proof(self, *, face_seen: bool) -> bool:
-        """Whether its tracker has just come back from too long a gap for its word to be enough.
+    def needs_proof(self, *, face_seen: bool, taken: bool) -> bool:
+        """Whether its tracker has just come back from too long a gap, or to a face that is `taken` by another id.
 
         Likeness is learned from detections, so it says little about a turned head that the detector does not see.
         """
         trusted_gap = _BLINK if face_seen else self._patience
-        return self.returned and not self.chosen and (self._overruled or self.absence > trusted_gap)
+        return self.returned and not self.chosen and (taken or self._overruled or self.absence > trusted_gap)
 
     def begin(self, frame: Frame, box: Box, impression: Impression, *, clear: bool) -> None:
         """Take `box` as the first view, which is `clear` if it shows the whole target."""

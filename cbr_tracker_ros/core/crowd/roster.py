@@ -37,10 +37,19 @@ class Roster:
             member.id = member.id or next(self._ids)
             member.chosen, self.main = True, member
 
-    def remove(self, member: Member, heir: Member | None = None) -> None:
+    def remove(self, member: Member) -> None:
         self.members.remove(member)
         if member is self.main:
-            self.main = heir
+            self.main = None
+
+    def merge(self, kept: Member, spare: Member) -> None:
+        """They are two tracks of one person, so whoever was seen beside either is somebody else."""
+        for other in spare.met:
+            kept.met.add(other)
+            other.met.add(kept)
+        if spare is self.main:
+            self.main = kept
+        self.remove(spare)
 
     def collisions(self) -> Iterator[tuple[Member, Member]]:
         """Pairs of trackers on one face, the elder first. Each pair may be settled before the next is asked for."""
