@@ -31,6 +31,7 @@ from cbr_tracker_ros.core.trackers.registry import tracker_class
 # A weaker detection can confirm or bring back a target, but starts none.
 _SURE_FACE = 0.7
 _SCANS_AWAITED = 16
+_INSIDE = 0.95  # of a box
 # Seconds for which a lost tracker searches by itself. A weak detector misses turned faces, so scans help less.
 _PATIENCE, _PATIENCE_WITH_A_WEAK_DETECTOR = 2.0, 10.0
 
@@ -151,7 +152,9 @@ class Crowd:
             others = [other for other in members if other.tracking and other is not member]
             holders = [others[index] for index in pair_up([member.box], [other.box for other in others]).values()]
             taken = any(holder.id for holder in holders)
-            if member.needs_proof(face_seen=bool(holders or member.tracker.detection), taken=taken):
+            at_the_edge = member.box.share_inside(Box.of_frame(frame)) < _INSIDE  # where halves of faces look alike
+            turned_away = not (holders or member.tracker.detection or at_the_edge)
+            if member.needs_proof(turned_away=turned_away, taken=taken):
                 face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
                 likeness = member.likeness.resemblance(impression_of(frame, face.box))
                 if strength_of(member, likeness, len(members) - len(others)) <= CONCLUSIVE * taken:

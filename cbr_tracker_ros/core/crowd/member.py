@@ -81,12 +81,12 @@ class Member:
     def lifeless(self) -> bool:
         return self._clock.now - self._stirred > _LIFELESS
 
-    def needs_proof(self, *, face_seen: bool, taken: bool) -> bool:
+    def needs_proof(self, *, turned_away: bool, taken: bool) -> bool:
         """Whether its tracker has just come back from too long a gap, or to a face that is `taken` by another id.
 
         Likeness is learned from detections, so it says little about a turned head that the detector does not see.
         """
-        trusted_gap = _BLINK if face_seen else self._patience
+        trusted_gap = self._patience if turned_away else _BLINK
         return self.returned and not self.chosen and (taken or self._overruled or self.absence > trusted_gap)
 
     def begin(self, frame: Frame, box: Box, impression: Impression, *, clear: bool) -> None:
