@@ -66,8 +66,9 @@ class Crowd:
         box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
         for frame in (colour, colour[..., 0].copy()):
             member = Member(partial(self._make, parts), Clock(), self._patience)
-            member.begin(frame, box, impression_of(frame, box), clear=True)
-            member.likeness.resemblance(impression_of(frame, box))
+            impression = impression_of(frame, box)
+            member.begin(frame, box, impression, clear=True)
+            member.likeness.resemblance(impression)
             member.chosen = True
             for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
                 member.suggest([Detection(box, 1.0)])
