@@ -11,3 +11,9 @@ int64 case_id -1  # the most similar case; -1: none
 bool pose_valid  # false without a calibration, and for a lost target
 geometry_msgs/PoseWithCovariance pose  # in the camera's optical frame
 float32[] landmarks  # as in Detection; empty unless the detector has just seen this face
+string person  # the case base's key, which lasts across runs and cameras; empty: not known
+string name  # the user's label for that person; empty: none
+float32 person_confidence  # 0..1: the chance that this is that person; 0 without one
+bool orientation_valid  # the head's turn was measured lately
+float32 attention  # 0..1: the chance that they face the camera
+geometry_msgs/Vector3 velocity  # metres a second, in the pose's frame; with pose_valid

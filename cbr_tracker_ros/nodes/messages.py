@@ -38,6 +38,8 @@ def target_message(target: Target | None, header: Header) -> msg.TrackedTarget:
         message.confidence = float(result.confidence)
         message.case_id = -1 if result.case_id is None else result.case_id
         message.landmarks = _flat(target.landmarks)
+        message.person, message.name = target.person, target.name
+        message.person_confidence = float(target.person_confidence)
     return message
 
 

@@ -8,11 +8,18 @@ from cbr_tracker_ros.core.result import Result
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """One person or object. Ids start at 1. `landmarks` are a recent detection's, carried along with the box."""
+    """One person or object. Ids start at 1.
+
+    landmarks: a recent detection's, carried along with the box.
+    person:    the case base's key; `name` is the user's label for it. Both are empty until the evidence is enough.
+    """
 
     id: int
     result: Result
     landmarks: Floats | None = None
+    person: str = ""
+    name: str = ""
+    person_confidence: float = 0.0
 
 
 @dataclass(frozen=True)
