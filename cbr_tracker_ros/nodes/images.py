@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from cbr_tracker_ros.core.frame import Floats, Frame, check_size
+from cbr_tracker_ros.core.frame import Frame, check_size
 from cbr_tracker_ros.core.video.pictures import checked_header, eight_bits
 
 Samples = NDArray[Any]
@@ -54,8 +54,6 @@ _PACKED = {
     **dict.fromkeys(("uyvy", "yuv422"), _Layout("u1", 2, cv2.COLOR_YUV2BGR_UYVY)),
     **dict.fromkeys(("yuyv", "yuv422_yuy2"), _Layout("u1", 2, cv2.COLOR_YUV2BGR_YUY2)),
 }
-# A depth encoding's sample type, and metres per unit (REP 118).
-_DEPTH = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
 # BT.601 with video levels, as in OpenCV's conversions of the other YUV encodings.
 _YUV_TO_BGR = np.array([[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5], [1.164, 0, 1.596, -222.9]])
 
@@ -70,7 +68,7 @@ def frame_from_image(message: Image) -> Frame:
     sample, channels, conversion = _PACKED[message.encoding]
     if channels == 2:
         _check_even(message, width=message.width)
-    return _as_frame(_samples(message, sample, channels), conversion)
+    return _as_frame(samples_of(message, sample, channels), conversion)
 
 
 def frame_from_compressed(message: CompressedImage) -> Frame:
@@ -81,16 +79,6 @@ def frame_from_compressed(message: CompressedImage) -> Frame:
         return _as_frame(samples, _BAYER.get(original.removeprefix("bayer_")[:4]) if "bayer" in original else None)
     order = "rgb" if "compressed rgb" in compression else "bgr"
     return _as_frame(samples, _PACKED[f"{order}a8" if samples.shape[2] == 4 else f"{order}8"].conversion)
-
-
-def depth_from_image(message: Image) -> Floats:
-    """(H, W) in metres along the optical axis. Where there is no reading it holds 0, NaN or infinity."""
-    check_size(message.width, message.height)
-    if message.encoding not in _DEPTH:
-        raise ValueError(f"the depth encoding {message.encoding!r} is not 16UC1 (millimetres) or 32FC1 (metres)")
-    sample, unit = _DEPTH[message.encoding]
-    depth: Floats = np.multiply(_samples(message, sample, 1), unit, dtype=np.float32)
-    return depth
 
 
 def image_from_frame(frame: Frame, header: Header) -> Image:
@@ -108,7 +96,7 @@ def _as_frame(samples: Samples, conversion: int | None) -> Frame:
     return eight_bits(samples) if samples.dtype == np.uint16 else samples
 
 
-def _samples(message: Image, sample: str, channels: int) -> Samples:
+def samples_of(message: Image, sample: str, channels: int) -> Samples:
     """(H, W) or (H, W, channels), without padding and in this machine's byte order."""
     stored = np.dtype(sample).newbyteorder(">" if message.is_bigendian else "<")
     rows = _rows(message, 0, message.height, message.width * channels * stored.itemsize, message.step)

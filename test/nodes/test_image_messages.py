@@ -17,7 +17,7 @@ from std_msgs.msg import Header
 from cbr_tracker_ros.core import create_tracker
 from cbr_tracker_ros.core.frame import checked_frame
 from cbr_tracker_ros.core.scenes.demo import demo_scene
-from cbr_tracker_ros.nodes.images import depth_from_image, frame_from_compressed, frame_from_image, image_from_frame
+from cbr_tracker_ros.nodes.images import frame_from_compressed, frame_from_image, image_from_frame
 
 ORDERS = {"bgr": "bgr", "rgb": "rgb", "bgra": "bgra", "rgba": "rgba", "UC3": "bgr", "UC4": "bgra"}
 COLOUR = [
@@ -237,21 +237,6 @@ def test_a_huge_compressed_image_is_refused_by_its_header(picture, side):
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     with pytest.raises(ValueError, match="limit is 8192x8192"):
         frame_from_compressed(CompressedImage(data=bytes(data)))
-
-
-@pytest.mark.parametrize(
-    ("encoding", "sample", "unit"), [("16UC1", "<u2", 1), ("16UC1", ">u2", 1), ("32FC1", "<f4", 1e3)]
-)
-def test_depth_is_read_in_metres(encoding, sample, unit):
-    rows = (np.array([[0, 1500, 9], [250, 40_000, 9]]) / unit).astype(sample)
-    message = Image(height=2, width=2, encoding=encoding, step=rows.strides[0], data=rows.tobytes())
-    message.is_bigendian = sample[0] == ">"
-    np.testing.assert_allclose(depth_from_image(message), [[0, 1.5], [0.25, 40]], rtol=1e-6)
-
-
-def test_a_colour_image_is_no_depth(picture):
-    with pytest.raises(ValueError, match="'bgr8'"):
-        depth_from_image(encoded(picture, "bgr8"))
 
 
 @pytest.mark.parametrize("view", [np.s_[:], np.s_[::2, 5:90], np.s_[..., 0]])

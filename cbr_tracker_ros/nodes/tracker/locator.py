@@ -12,8 +12,8 @@ from cbr_tracker_ros.core.geometry import Camera, PoseSettings, estimate_pose
 from cbr_tracker_ros.core.result import State, TargetKind
 from cbr_tracker_ros.nodes.base import ManagedNode
 from cbr_tracker_ros.nodes.calibration import camera_from_info, pose_message
+from cbr_tracker_ros.nodes.depth_images import depth_from_image
 from cbr_tracker_ros.nodes.frames import Shot
-from cbr_tracker_ros.nodes.images import depth_from_image
 from cbr_tracker_ros.nodes.inputs import MatchedInput, image_topic, info_topic
 from cbr_tracker_ros.nodes.messages import seconds_of
 
