@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.common import print_table
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.casebase.contents import FIRST_LEARNED_ID, MAX_POOL, Cluster, Contents
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
@@ -23,6 +22,7 @@ from cbr_tracker_ros.core.casebase.store import Store, write_export
 from cbr_tracker_ros.core.casebase.viewer import write_page
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.features.descriptor import cut_patch
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper

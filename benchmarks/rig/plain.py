@@ -11,9 +11,9 @@ from rclpy.executors import ExternalShutdownException
 from sensor_msgs.msg import Image
 
 from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.detection.models import yunet_path
 from cbr_tracker_ros.core.detection.yunet import MIN_SCORE
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.models import YUNET
 from cbr_tracker_ros.msg import BoundingBox, TrackedTarget
 
 Finder = Callable[[Frame], Sequence[Sequence[float]]]
@@ -22,7 +22,7 @@ Finder = Callable[[Frame], Sequence[Sequence[float]]]
 def opencv_yunet() -> Finder:
     """YuNet as a face node usually runs it."""
     cv2.setNumThreads(1)
-    network = cv2.FaceDetectorYN.create(str(yunet_path()), "", (640, 480), MIN_SCORE)
+    network = cv2.FaceDetectorYN.create(str(YUNET.path), "", (640, 480), MIN_SCORE)
 
     def find(frame: Frame) -> Sequence[Sequence[float]]:
         network.setInputSize(frame.shape[1::-1])

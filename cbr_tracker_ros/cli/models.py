@@ -1,4 +1,4 @@
-"""`cbr-track models`: the detector's weights."""
+"""`cbr-track models`: the published networks."""
 
 from __future__ import annotations
 
@@ -6,11 +6,19 @@ import argparse
 
 
 def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    actions = subparsers.add_parser("models", help="get the face detector's weights").add_subparsers(required=True)
-    actions.add_parser("fetch", help="download YuNet and check its hash").set_defaults(handler=_fetch)
+    actions = subparsers.add_parser("models", help="get the published networks").add_subparsers(required=True)
+    actions.add_parser("fetch", help="download them and check their hashes").set_defaults(handler=_fetch)
 
 
 def _fetch(_: argparse.Namespace) -> None:
-    from cbr_tracker_ros.core.detection.models import fetch_yunet
+    """A publisher that cannot be reached does not keep the others' files away."""
+    from cbr_tracker_ros.core.models import MODEL_FILES
 
-    print(f"YuNet is at {fetch_yunet()}")
+    faults = []
+    for file in MODEL_FILES:
+        try:
+            print(f"{file.fetch()} is in place")
+        except (OSError, ValueError) as error:
+            faults.append(str(error))
+    if faults:
+        raise OSError("; ".join(faults))

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from cbr_tracker_ros import msg
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, DESCRIPTOR_VERSION, PATCH_SIDE, Case, CaseBase, View
+from cbr_tracker_ros.core.casebase.cases import Case, CaseBase
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, DESCRIPTOR_VERSION, PATCH_SIDE, View
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.result import TargetKind
 

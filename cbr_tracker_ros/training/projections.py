@@ -7,8 +7,8 @@ import numpy as np
 import scipy.linalg
 from numpy.random import Generator
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE
 from cbr_tracker_ros.core.features.descriptor import Projection, Projections, as_table, pooled_magnitudes
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.training.material import Portrait, read_portraits, read_stills
 from cbr_tracker_ros.training.samples import Framing, background_patch, degraded, face_patch

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.cases import PATCH_SIDE
 from cbr_tracker_ros.core.features.descriptor import cut_patch
+from cbr_tracker_ros.core.features.view import PATCH_SIDE
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.training.material import Portrait, Still
 

@@ -4,12 +4,12 @@ from collections import Counter, deque
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, PATCH_SIDE, View
 from cbr_tracker_ros.core.casebase.contents import picture
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
 from cbr_tracker_ros.core.casebase.updating import SAME_CLUSTER
 from cbr_tracker_ros.core.features.descriptor import COVERED
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, PATCH_SIDE, View
 from cbr_tracker_ros.core.result import TargetKind
 
 OBJECT = TargetKind.OBJECT

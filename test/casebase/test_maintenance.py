@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from made_up import OBJECT, SHIPPED, experience, learned, teach, teach_unasked, view, views
 
 from cbr_tracker_ros.core.casebase.backlog import JUDGED_FRAMES
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE
 from cbr_tracker_ros.core.casebase.contents import MAX_POOL
 from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
 from cbr_tracker_ros.core.casebase.link import Experience
@@ -20,6 +19,7 @@ from cbr_tracker_ros.core.casebase.people import SAME_KEY_IN_TRACK
 from cbr_tracker_ros.core.casebase.updating import choose_cases, penalty
 from cbr_tracker_ros.core.features.descriptor import COVERED
 from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE
 from cbr_tracker_ros.core.result import TargetKind
 
 

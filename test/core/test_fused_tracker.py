@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from cbr_tracker_ros.core import Box, State, TargetKind, create_tracker
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
 from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.features.matching import unit
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.fusion.cuts import Change, CutWatch
 from cbr_tracker_ros.core.fusion.memory import Memory
 from cbr_tracker_ros.core.fusion.place import Place

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.features.kinship import SAME_PERSON, kinships, signatures
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, View
 
 
 def at(cosine):

@@ -6,8 +6,8 @@ import pytest
 
 from cbr_tracker_ros.core.detection import haar
 from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.detection.models import YUNET_FILE
 from cbr_tracker_ros.core.detection.yunet import MIN_SCORE
+from cbr_tracker_ros.core.models import YUNET
 from cbr_tracker_ros.core.scenes.people import audience
 from cbr_tracker_ros.core.scenes.portraits import eileen_collins, grace_hopper
 
@@ -52,7 +52,7 @@ def test_finds_nothing_in_a_blank_image_of_any_size(detector, shape):
 @pytest.mark.parametrize("size", [(427, 301), (160, 120), (1280, 720)])
 def test_yunet_answers_as_opencv_does_at_any_size(yunet, shared_models, scene, size):
     frame = cv2.resize(scene.frame(0), size)
-    expected = cv2.FaceDetectorYN.create(str(shared_models / YUNET_FILE), "", size, MIN_SCORE).detect(frame)[1]
+    expected = cv2.FaceDetectorYN.create(str(shared_models / YUNET.name), "", size, MIN_SCORE).detect(frame)[1]
     found = [[*face.box, *face.landmarks.ravel(), face.score] for face in yunet.detect(frame)]
     assert np.array(found) == pytest.approx(expected, abs=0.01)
 
@@ -68,14 +68,14 @@ def test_haar_finds_the_cascade_of_the_distribution(monkeypatch, scene):
 def test_without_good_weights_haar_stands_in_and_one_line_says_so(tmp_path, monkeypatch, caplog, weights):
     monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
     if weights:
-        (tmp_path / YUNET_FILE).write_bytes(weights)
+        (tmp_path / YUNET.name).write_bytes(weights)
     assert [create_detector().name for _ in range(2)] == ["haar", "haar"]
     (message,) = caplog.messages
     assert "cbr-track models fetch" in message
 
 
 def test_without_onnxruntime_haar_stands_in_and_names_it(shared_models, tmp_path, monkeypatch, caplog):
-    (tmp_path / YUNET_FILE).symlink_to(shared_models / YUNET_FILE)
+    (tmp_path / YUNET.name).symlink_to(shared_models / YUNET.name)
     monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert create_detector().name == "haar"

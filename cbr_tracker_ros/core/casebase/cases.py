@@ -1,4 +1,4 @@
-"""Views, cases, and retrieval of the most similar case."""
+"""Cases, and retrieval of the most similar case."""
 
 from __future__ import annotations
 
@@ -10,31 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, View
+from cbr_tracker_ros.core.frame import Floats
+from cbr_tracker_ros.core.identity.gallery import NOBODY, Galleries
 from cbr_tracker_ros.core.result import TargetKind
-
-DESCRIPTOR_VERSION = 1
-DESCRIPTOR_SIZE = 128
-PATCH_SIDE = 64
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """How a target looked in one frame. Both vectors have unit length, or are zero for a blank patch.
-
-    descriptor: (DESCRIPTOR_SIZE,); a dot product says how alike two views look.
-    identity:   (DESCRIPTOR_SIZE,); a dot product says whether two views show the same individual.
-    patch:      (PATCH_SIDE, PATCH_SIDE) grey picture from which both come; shipped cases have none.
-    """
-
-    descriptor: Floats
-    identity: Floats
-    patch: Frame | None = None
-
-    @property
-    def blank(self) -> bool:
-        """Whether the patch shows nothing but one shade."""
-        return not self.descriptor.any()
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +49,9 @@ class CaseBase:
     descriptors: Floats
     identities: Floats
     persons: tuple[str, ...]
+    galleries: Galleries = NOBODY
+    #: Whether people who are not in `galleries` get a key and are learned.
+    learns_strangers: bool = True
 
     @classmethod
     def of(cls, cases: Sequence[Case]) -> CaseBase:

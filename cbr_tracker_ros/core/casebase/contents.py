@@ -8,9 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, PATCH_SIDE, Case, View
+from cbr_tracker_ros.core.casebase.cases import Case
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
 from cbr_tracker_ros.core.features.kinship import signatures
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, PATCH_SIDE, View
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.result import TargetKind
 

@@ -3,7 +3,8 @@
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
-from cbr_tracker_ros.core.casebase.cases import CaseBase, Match, View
+from cbr_tracker_ros.core.casebase.cases import CaseBase, Match
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.result import TargetKind
 
 MAX_UNSENT_VIEWS = 2000
@@ -15,12 +16,14 @@ class DoubtfulView:
 
     track:    a key that is new with each `init`; views that share it show one target, as far as the tracker knows.
     verified: the tracker tied this view to a trusted one. Objects are learned only from such views.
+    person:   the tracker's key for the person, if it has one.
     """
 
     view: View
     kind: TargetKind
     track: str
     verified: bool
+    person: str = ""
 
 
 @dataclass

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.contents import Cluster
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.features.kinship import MAYBE_SAME, SAME_PERSON, kinships, same_person_among, signatures
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Floats
 
 #: Views of one track nearly always show one person, so `MAYBE_SAME` joins them. Still less gives a separate cluster

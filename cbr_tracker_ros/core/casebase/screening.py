@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.cases import PATCH_SIDE, View
 from cbr_tracker_ros.core.casebase.contents import is_sound
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.detection.base import Detector
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.detection.haar import Haar
 from cbr_tracker_ros.core.features.descriptor import PATCH_CONTEXT
+from cbr_tracker_ros.core.features.view import PATCH_SIDE, View
 from cbr_tracker_ros.core.features.window import as_colour, cut
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.result import TargetKind

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import Case, CaseBase, View
+from cbr_tracker_ros.core.casebase.cases import Case, CaseBase
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.result import TargetKind
 
 _SHIPPED = Path(__file__).parents[1] / "data" / "cases.npz"

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, DESCRIPTOR_VERSION, PATCH_SIDE, View
 from cbr_tracker_ros.core.casebase.contents import (
     FIRST_LEARNED_ID,
     MAX_CASES,
@@ -19,6 +18,7 @@ from cbr_tracker_ros.core.casebase.contents import (
     picture,
 )
 from cbr_tracker_ros.core.features.descriptor import describe_patch
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, DESCRIPTOR_VERSION, PATCH_SIDE, View
 from cbr_tracker_ros.core.result import TargetKind
 
 APPLICATION_ID = int.from_bytes(b"CBRT", "big")

@@ -6,11 +6,11 @@ from itertools import count
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.contents import MAX_POOL, Cluster, Contents, descriptors
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.casebase.people import Group, group_by_person, recognise
 from cbr_tracker_ros.core.features.descriptor import COVERED
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.result import TargetKind
 

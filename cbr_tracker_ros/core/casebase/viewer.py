@@ -9,8 +9,8 @@ from pathlib import Path
 
 import cv2
 
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.contents import Cluster, Contents
+from cbr_tracker_ros.core.features.view import View
 
 _HEAD = """<!doctype html>
 <html lang="en">

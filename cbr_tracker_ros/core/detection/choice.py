@@ -6,24 +6,22 @@ from pathlib import Path
 
 from cbr_tracker_ros.core.detection.base import Detector
 from cbr_tracker_ros.core.detection.haar import Haar
-from cbr_tracker_ros.core.detection.models import read_yunet, yunet_path
 from cbr_tracker_ros.core.detection.yunet import YuNet
+from cbr_tracker_ros.core.models import YUNET, models_folder, remedy_for
 
 _log = logging.getLogger(__name__)
 
 
 def create_detector() -> Detector:
     """YuNet where it loads, otherwise Haar. A process loads YuNet, or says why it cannot, once."""
-    return _load_yunet(yunet_path()) or Haar()
+    return _load_yunet(models_folder()) or Haar()
 
 
 @cache
-def _load_yunet(path: Path) -> YuNet | None:
+def _load_yunet(_folder: Path) -> YuNet | None:
     try:
-        return YuNet(read_yunet(path))
-    except (OSError, ValueError) as error:
-        cause, remedy = str(error), "cbr-track models fetch"
-    except ImportError as error:
-        cause, remedy = str(error), "pip install onnxruntime"
-    _log.warning("Using the Haar detector, as YuNet does not load (%s). For the better one, run: %s", cause, remedy)
-    return None
+        return YuNet(YUNET.read())
+    except (OSError, ValueError, ImportError) as error:
+        message = "Using the Haar detector, as YuNet does not load (%s). For the better one, run: %s"
+        _log.warning(message, error, remedy_for(error))
+        return None

@@ -1,6 +1,5 @@
 """YuNet (Wu, Peng and Yu, 2023) on ONNX Runtime, which runs it three times as fast as OpenCV, and beside OpenCV 4.6."""
 
-import os
 from functools import lru_cache
 
 import cv2
@@ -10,6 +9,7 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.window import as_colour
 from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.models import start_session
 
 MIN_SCORE = 0.5
 _SAME_FACE_OVERLAP = 0.3
@@ -29,16 +29,7 @@ class YuNet:
     precise = True
 
     def __init__(self, weights: bytes) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise the library reports its use to its maker
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan and a buffer for each image size
-        options.log_severity_level = 3  # errors only: it would warn that the outputs are not those of 640x640
-        self._session = onnxruntime.InferenceSession(
-            weights.replace(_FIXED_SIZE, _FREE_SIZE), options, ["CPUExecutionProvider"]
-        )
+        self._session = start_session(weights.replace(_FIXED_SIZE, _FREE_SIZE))
 
     def detect(self, frame: Frame) -> list[Detection]:
         planes = _padded_planes(frame)

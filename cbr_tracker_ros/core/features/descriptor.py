@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, PATCH_SIDE, View
 from cbr_tracker_ros.core.features.gabor import CELL, gabor_cells
 from cbr_tracker_ros.core.features.matching import unit
 from cbr_tracker_ros.core.features.pooling import BOX_CELLS, pool, unpool
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, PATCH_SIDE, View
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.jit import kernel

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, View
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.frame import Floats
 
 #: The kinship from which two views probably show one person.

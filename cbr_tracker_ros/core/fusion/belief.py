@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.features.kinship import SAME_PERSON
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.sights import Sight
 from cbr_tracker_ros.core.fusion.trail import Trail

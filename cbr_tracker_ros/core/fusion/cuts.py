@@ -6,8 +6,8 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.features.window import as_grey
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.place import Place

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import CaseBase, View
+from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.features.kinship import kinships, same_person_among, signatures
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Floats
 
 _VIEWS = 128

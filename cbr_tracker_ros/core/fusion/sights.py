@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.cases import Match, View
+from cbr_tracker_ros.core.casebase.cases import Match
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.memory import Memory
 from cbr_tracker_ros.core.fusion.place import Place

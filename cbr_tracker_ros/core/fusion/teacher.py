@@ -1,8 +1,8 @@
 """What the fused tracker tells the case base."""
 
-from cbr_tracker_ros.core.casebase.cases import View
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.features.descriptor import COVERED
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.fusion.sights import Sight
 from cbr_tracker_ros.core.trackers.base import Parts
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.cases import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.features.matching import unit
+from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, View
 from cbr_tracker_ros.core.frame import Floats
 
 _RATE = 0.1  # the newest view's share, once the trail is long

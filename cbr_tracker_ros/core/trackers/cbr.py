@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.cases import Match, View
+from cbr_tracker_ros.core.casebase.cases import Match
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
 from cbr_tracker_ros.core.features.descriptor import COVERED, case_confidence, describe
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker

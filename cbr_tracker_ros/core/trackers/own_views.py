@@ -3,8 +3,9 @@
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.cases import Match, View
+from cbr_tracker_ros.core.casebase.cases import Match
 from cbr_tracker_ros.core.features.case_fit import adapted_case
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.trackers.search import search_case

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from cbr_tracker_ros.core import TargetKind, create_tracker
-from cbr_tracker_ros.core.casebase.cases import CaseBase, View
+from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
 from cbr_tracker_ros.core.features.descriptor import case_confidence, describe
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.result import CONFIDENT
 from cbr_tracker_ros.evaluation.metrics import Run, Values, follow
 from cbr_tracker_ros.evaluation.report import Block, Claim, Pictures, Plot, Section, Table, Text

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from cbr_tracker_ros.core import TargetKind, create_tracker
-from cbr_tracker_ros.core.casebase.cases import Case, CaseBase, View
+from cbr_tracker_ros.core.casebase.cases import Case, CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
 from cbr_tracker_ros.core.features.matching import unit
+from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.evaluation.metrics import follow
 from cbr_tracker_ros.evaluation.report import Block, Claim, Plot, Section, Table, Text
 from cbr_tracker_ros.evaluation.sequences import find_sequences

@@ -1,0 +1,1 @@
+"""Who is who: face embeddings, galleries, and the one verifier that compares them."""
