@@ -26,7 +26,7 @@ NO_LABELS = {"labelling.labeller.Labeller.label": lambda self, _: self.posterior
 #: For each part, what to replace in `cbr_tracker_ros.core` to switch it off.
 WITHOUT = {
     "nothing": {},
-    "remembered samples in each lesson": {"fusion.spotter._REPLAYS": 0},
+    "remembered samples in each update": {"fusion.spotter._REPLAYS": 0},
     "remembered views": {"fusion.memory.Memory.keep": lambda *_: None},
     "the shipped cases": {"trackers.registry.shipped_case_base": lambda _: CaseBase.of([])},
     "reuse of the cases": {"trackers.fused.reuse": lambda sight, _: sight.place},

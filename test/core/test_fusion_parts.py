@@ -6,7 +6,7 @@ from cbr_tracker_ros.core import Box
 from cbr_tracker_ros.core.fusion.correlation import CorrelationFilter, peak
 from cbr_tracker_ros.core.fusion.fourier import CELLS, forward, inverse
 from cbr_tracker_ros.core.fusion.glide import Glide
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFilter
 from cbr_tracker_ros.core.fusion.spectra import Window, reach_for
 from cbr_tracker_ros.core.fusion.sweep import Sweep
@@ -14,14 +14,14 @@ from cbr_tracker_ros.core.fusion.sweep import Sweep
 BLOBS = cv2.resize(
     np.random.default_rng(0).integers(0, 256, (24, 24, 3), np.uint8), (240, 240), None, 0, 0, cv2.INTER_CUBIC
 )
-TARGET = Place(Box(100, 95, 40, 50))
+TARGET = RotatedBox(Box(100, 95, 40, 50))
 REACH = reach_for(TARGET.box)
 
 
 @pytest.mark.parametrize("angle", [0.0, 0.7])
 @pytest.mark.parametrize("shift", [(0, 0), (13.5, -7.25), (-30, 22)])
 def test_the_filter_finds_the_target_to_a_pixel(shift, angle):
-    target = Place(TARGET.box, angle)
+    target = RotatedBox(TARGET.box, angle)
     trained = CorrelationFilter(Window.around(BLOBS, target, REACH).spectrum, REACH)
     window = Window.around(BLOBS, target.moved(*shift), REACH)
 
@@ -63,14 +63,14 @@ def test_a_sweep_starts_at_the_last_place_and_leaves_no_gap():
 
     places = Sweep().next_places(frame, last, (4.0, 4.0), 1000)
 
-    assert Place(last).distance(places[0]) < 1.5
+    assert RotatedBox(last).distance(places[0]) < 1.5
     for x, y in np.random.default_rng(0).uniform(0, (640, 480), (50, 2)):
-        assert min(Place(Box.around(x, y, 30, 30)).distance(place) for place in places) < 1.5
+        assert min(RotatedBox(Box.around(x, y, 30, 30)).distance(place) for place in places) < 1.5
 
 
 @pytest.mark.parametrize("angle", [0.0, 0.7])
 def test_a_glide_follows_a_small_shift_for_a_few_frames_only(angle):
-    smooth, glide, place = cv2.GaussianBlur(BLOBS, (0, 0), 3), Glide(), Place(TARGET.box, angle)
+    smooth, glide, place = cv2.GaussianBlur(BLOBS, (0, 0), 3), Glide(), RotatedBox(TARGET.box, angle)
     glide.start(smooth, place, place)
 
     places = [glide.follow(np.roll(smooth, (2, -3), (0, 1)), place) for _ in range(30)]

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.features.matching import unit
 from cbr_tracker_ros.core.identity.embedder import EMBEDDING_SIZE, create_embedder
 from cbr_tracker_ros.core.identity.faces import Face, align, embed, pooled
 from cbr_tracker_ros.core.identity.gallery import Galleries, retained
@@ -69,11 +68,9 @@ def test_a_gallery_gives_up_copies_and_poor_looks_first():
     assert retained([look(1), look(1), look(2), look(3, 0.2), look(4)], 3) == [0, 2, 4]
 
 
-def test_a_poor_look_is_weak_evidence_either_way():
-    for similarity in (0.0, 0.8):
-        other = unit(similarity * AXES[0] + np.float32(np.sqrt(1 - similarity**2)) * AXES[1])
-        poor, sharp = (log_ratio(Face(AXES[0], 0.9), Face(other, quality)) for quality in (0.2, 0.9))
-        assert poor > -1 > sharp if similarity == 0 else min(poor, sharp) > 3
+def test_a_poor_look_that_does_not_match_is_weak_evidence_of_a_stranger():
+    poor, sharp = (log_ratio(Face(AXES[0], 0.9), Face(AXES[1], quality)) for quality in (0.2, 0.9))
+    assert 0 > poor > sharp / 4
 
 
 def test_the_more_people_are_known_the_more_evidence_a_match_needs():

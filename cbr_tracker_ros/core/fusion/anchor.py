@@ -8,7 +8,7 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.detection.base import Detection, Detector
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 
 _CROP, _CROP_CONTEXT = 64, 2.0
 _FIRST_FACE, _SAME_FACE = 0.25, 0.35  # overlaps
@@ -18,7 +18,7 @@ _PULL, _ANGLE_PULL = 0.4, 0.15
 _PLAY = 0.3  # the disagreement, in sides, that gets half the pull; small ones are mostly the detector's own noise
 
 
-def faces_in(detector: Detector, frame: Frame, square: Place, side: int) -> list[Detection]:
+def faces_in(detector: Detector, frame: Frame, square: RotatedBox, side: int) -> list[Detection]:
     """The faces in a square of the frame, seen at `side` pixels, in the frame's own coordinates."""
     faces = detector.detect(cut(frame, square.box, (side, side), square.angle))
     zoom, cos, sin = square.box.w / side, math.cos(square.angle), math.sin(square.angle)
@@ -37,26 +37,26 @@ def faces_in(detector: Detector, frame: Frame, square: Place, side: int) -> list
 class FaceAnchor:
     """Converts the detector's faces to places. Until it has seen the target, it assumes a box that fits the face."""
 
-    def __init__(self, detector: Detector, frame: Frame, place: Place) -> None:
+    def __init__(self, detector: Detector, frame: Frame, place: RotatedBox) -> None:
         self.detector = detector
         # The target's place around a face of unit size that is upright at the origin.
-        self._framing = Place(Box.around(0, 0, place.box.w / place.box.side, place.box.h / place.box.side))
+        self._framing = RotatedBox(Box.around(0, 0, place.box.w / place.box.side, place.box.h / place.box.side))
         self._framed = False
         faces = faces_in(detector, frame, place.square(_CROP_CONTEXT), 3 * _CROP // 2)
         if face := next((face for face in faces if face.box.overlap(place.box) > _FIRST_FACE), None):
             self._learn_framing(face, place)
 
-    def face_at(self, frame: Frame, place: Place) -> Detection | None:
+    def face_at(self, frame: Frame, place: RotatedBox) -> Detection | None:
         """The face that `place` holds, if the detector sees one."""
         faces = faces_in(self.detector, frame, place.square(_CROP_CONTEXT), _CROP)
         return next((face for face in faces if self.place_of(face).box.overlap(place.box) > _SAME_FACE), None)
 
-    def place_of(self, face: Detection) -> Place:
+    def place_of(self, face: Detection) -> RotatedBox:
         unit, (box, angle) = _unit(face), self._framing
-        place = Place(Box.around(*face.box.centre, box.w * unit, box.h * unit), _roll(face) + angle)
+        place = RotatedBox(Box.around(*face.box.centre, box.w * unit, box.h * unit), _roll(face) + angle)
         return place.moved(box.centre[0] * unit, box.centre[1] * unit)
 
-    def refine(self, place: Place, face: Detection) -> Place:
+    def refine(self, place: RotatedBox, face: Detection) -> RotatedBox:
         """Pull the target's place towards its face, the more the clearer that is."""
         if not self._framed:
             self._learn_framing(face, place)
@@ -66,12 +66,12 @@ class FaceAnchor:
         centre = place.box.towards(aim.box, _PULL * trust * distance / (distance + _PLAY)).centre
         _, _, w, h = place.box.towards(aim.box, _PULL * trust * growth / (growth + _PLAY))
         turn = math.remainder(aim.angle - place.angle, math.tau)
-        return Place(Box.around(*centre, w, h), place.angle + _ANGLE_PULL * trust * turn)
+        return RotatedBox(Box.around(*centre, w, h), place.angle + _ANGLE_PULL * trust * turn)
 
-    def _learn_framing(self, face: Detection, place: Place) -> None:
-        unit, (across, down) = _unit(face), place.offset_of(Place(face.box))
+    def _learn_framing(self, face: Detection, place: RotatedBox) -> None:
+        unit, (across, down) = _unit(face), place.offset_of(RotatedBox(face.box))
         box = Box.around(-across / unit, -down / unit, place.box.w / unit, place.box.h / unit)
-        self._framing, self._framed = Place(box, place.angle - _roll(face)), True
+        self._framing, self._framed = RotatedBox(box, place.angle - _roll(face)), True
 
 
 def _unit(face: Detection) -> float:

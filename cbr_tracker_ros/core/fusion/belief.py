@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from cbr_tracker_ros.core.features.kinship import SAME_PERSON
 from cbr_tracker_ros.core.features.view import View
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.sights import Sight
 from cbr_tracker_ros.core.fusion.trail import Trail
 
@@ -39,7 +39,7 @@ class Belief:
     def __init__(self, *, by_identity: bool, kinship: Callable[[View], float]) -> None:
         self._kinship, self._trail = kinship, Trail()
         self.held, self.gap = True, 0
-        self.candidate: Place | None = None
+        self.candidate: RotatedBox | None = None
         self._by_identity, self.broken = by_identity, False
         self._evidence, self._probation = _CREDIT, 0
         self._level = _EVEN_ODDS + 1

@@ -3,7 +3,7 @@
 import math
 
 from cbr_tracker_ros.core.fusion.belief import Belief
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.sights import Sight
 
 #: The move, in sides, up to which a box is taken to have stayed on the same thing.
@@ -17,7 +17,7 @@ _DISTANCE_COST, _FAR, _PATIENCE = 0.25, 3.0, 100
 _FACE_WEIGHT, _IDENTITY_WEIGHT = 0.6, 2.0
 
 
-def most_likely(followed: Sight, others: list[Sight], last: Place, belief: Belief) -> Sight:
+def most_likely(followed: Sight, others: list[Sight], last: RotatedBox, belief: Belief) -> Sight:
     """`followed` continues the last frame's box, and the target was `last` known to be at that place."""
     face_weight = 0.0 if belief.held else _FACE_WEIGHT
     identity_weight = _IDENTITY_WEIGHT if belief.long_gone and belief.asks_who else 0.0

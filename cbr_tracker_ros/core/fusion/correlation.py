@@ -1,7 +1,7 @@
 """A correlation filter that is confined to the target and learns by small corrections.
 
-A lesson is the least change of the weights that makes them answer a sample as wanted, which has a closed form
-for each frequency, cut down to the cells on and near the target. Lessons on remembered samples keep old views valid.
+An update is the least change of the weights that makes them answer a sample as wanted, which has a closed form
+for each frequency, cut down to the cells on and near the target. Updates on remembered samples keep old views valid.
 """
 
 import cv2
@@ -14,17 +14,17 @@ from cbr_tracker_ros.core.fusion.spectra import CONTEXT, SHIFTS
 from cbr_tracker_ros.core.jit import kernel
 
 _PEAK_WIDTH = 0.08  # of the wanted response, in units of the target's side
-_SUPPORT = 1.15  # the radius at which a cell's share in a lesson has halved, in units of half the target
-_INERTIA = 0.1  # more makes a lesson change the filter less
-_FIRST_LESSONS, _FIRST_INERTIA = 10, 0.02
-_DECAY = 0.005  # the share of the weights that each lesson forgets
-_SETTLING = 0.015  # the share of the newest weights in the settled ones
+_SUPPORT = 1.15  # the radius at which a cell's share in an update has halved, in units of half the target
+_INERTIA = 0.1  # more makes an update change the filter less
+_FIRST_UPDATES, _FIRST_INERTIA = 10, 0.02
+_DECAY = 0.005  # the share of the weights that each update forgets
+_LONG_TERM_RATE = 0.015  # the share of the short-term weights in the long-term ones
 
 _MIRROR = np.roll(np.arange(CELLS * CELLS).reshape(CELLS, CELLS)[::-1, ::-1], 1, (0, 1))
 
 
 class CorrelationFilter:
-    """Keeps two sets of weights: the newest, which follow quick changes, and their slow average, which resists them.
+    """Keeps short-term weights, which follow quick changes, and long-term ones: their slow average.
 
     `first` is a spectrum with the target in its centre, and `reach` its window's size in units of the target's.
     """
@@ -35,38 +35,38 @@ class CorrelationFilter:
         self._support = _mirrored(self._confinement)
         bump = np.exp(-0.5 * (SHIFTS / (_PEAK_WIDTH * CELLS / CONTEXT)) ** 2)
         self._wanted = forward(np.outer(bump, bump).astype(np.float32))
-        self._newest = np.zeros_like(first)
-        for _ in range(_FIRST_LESSONS):
+        self._short_term = np.zeros_like(first)
+        for _ in range(_FIRST_UPDATES):
             self._correct([first], _FIRST_INERTIA)
-        self._settled, self._settlings = self._newest.copy(), 0
+        self._long_term, self._long_term_updates = self._short_term.copy(), 0
 
     def responses(self, spectrum: Spectrum) -> tuple[Floats, Floats]:
-        """(CELLS, CELLS) by the newest and by the settled weights: up to about 1 at the target's shift."""
-        return inverse(_summed_product(spectrum, self._newest)), inverse(_summed_product(spectrum, self._settled))
+        """(CELLS, CELLS) by the short-term and by the long-term weights: up to about 1 at the target's shift."""
+        return inverse(_summed_product(spectrum, self._short_term)), inverse(_summed_product(spectrum, self._long_term))
 
     def confine(self, labels: Floats) -> None:
-        """From now on, weigh each cell's share in a lesson by `labels` (CELLS, CELLS)."""
+        """From now on, weigh each cell's share in an update by `labels` (CELLS, CELLS)."""
         self._support = _mirrored(self._confinement * labels)
 
     def learn(self, samples: list[Spectrum]) -> None:
-        """Take one lesson from spectra with the target in their centre. The last counts most."""
+        """Take one update from spectra with the target in their centre. The last counts most."""
         self._correct(samples, _INERTIA)
 
-    def settle(self) -> None:
-        self._settlings += 1
-        newest, settled = (
-            weights.view(np.float32).reshape(len(weights), -1) for weights in (self._newest, self._settled)
+    def update_long_term(self) -> None:
+        self._long_term_updates += 1
+        short_term, long_term = (
+            weights.view(np.float32).reshape(len(weights), -1) for weights in (self._short_term, self._long_term)
         )
-        cv2.accumulateWeighted(newest, settled, max(_SETTLING, 1 / (self._settlings + 3)))
+        cv2.accumulateWeighted(short_term, long_term, max(_LONG_TERM_RATE, 1 / (self._long_term_updates + 3)))
 
     def _correct(self, samples: list[Spectrum], inertia: float) -> None:
-        change = np.zeros_like(self._newest)
+        change = np.zeros_like(self._short_term)
         for sample in samples:
-            _add_correction(change, sample, self._newest, self._wanted, inertia)
+            _add_correction(change, sample, self._short_term, self._wanted, inertia)
         cells = inverse(change)
         cells *= self._support
-        self._newest *= np.float32(1 - _DECAY)
-        self._newest += forward(cells)
+        self._short_term *= np.float32(1 - _DECAY)
+        self._short_term += forward(cells)
 
 
 def _mirrored(cells: Floats) -> Floats:

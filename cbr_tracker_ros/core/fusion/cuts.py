@@ -10,7 +10,7 @@ from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.features.window import as_grey
 from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.result import TargetKind
 
 # The similarities from which a frame's coarse brightness, and a view, continue the ones before.
@@ -29,7 +29,7 @@ class CutWatch:
         self._scene, self._view, self._steadiness = _coarse(frame), view, 0.0
         self._is_face = kind is TargetKind.FACE
 
-    def change_to(self, frame: Frame, view: View, last: Place) -> Change:
+    def change_to(self, frame: Frame, view: View, last: RotatedBox) -> Change:
         """It is a cut if the box has gone blank, or changed with the scene. A fast pan changes the scene alone.
 
         It is one too if a face that looked steady is something else at once, also at its `last` place, so that it
@@ -50,7 +50,7 @@ class CutWatch:
         self._view = view
 
 
-def _descriptor_at(frame: Frame, place: Place) -> Floats:
+def _descriptor_at(frame: Frame, place: RotatedBox) -> Floats:
     return describe(frame, place.box, TargetKind.OBJECT, place.angle).descriptor
 
 

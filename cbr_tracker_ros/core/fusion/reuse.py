@@ -4,7 +4,7 @@ from cbr_tracker_ros.core.features.case_fit import adapted_case, fit_case
 from cbr_tracker_ros.core.features.gabor import gabor_cells
 from cbr_tracker_ros.core.features.matching import unit
 from cbr_tracker_ros.core.frame import Floats
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.sights import Sight
 
 _MOVE_SHARE, _GROWTH_SHARE = 0.8, 0.6  # of the correction
@@ -12,7 +12,7 @@ _MOVE_SHARE, _GROWTH_SHARE = 0.8, 0.6  # of the correction
 _POOR_FIT, _GOOD_FIT = 0.4, 0.7
 
 
-def reuse(sight: Sight, own: Floats) -> Place:
+def reuse(sight: Sight, own: Floats) -> RotatedBox:
     """The sight's place, moved towards where it is most like its case and the track's `own` descriptors (N, D)."""
     view, place = sight.view, sight.place
     if view.patch is None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cbr_tracker_ros.core.features.gabor import ORIENTATIONS, gabor_cells
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Floats, Frame
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.jit import kernel
 
 _SAMPLES = 7
@@ -37,19 +37,19 @@ _BACKWARD = (
 class Change(NamedTuple):
     """One way in which a place can change: `apply(place, amount)`, and the amount between two samples."""
 
-    apply: Callable[[Place, float], Place]
+    apply: Callable[[RotatedBox, float], RotatedBox]
     step: float
 
 
 SIZE = Change(lambda place, amount: place.stretched(math.exp(amount), math.exp(amount)), 0.05)
-ANGLE = Change(lambda place, amount: Place(place.box, place.angle + amount), 0.12)
+ANGLE = Change(lambda place, amount: RotatedBox(place.box, place.angle + amount), 0.12)
 PROPORTIONS = Change(lambda place, amount: place.stretched(math.exp(amount), math.exp(-amount)), 0.06)
 
 
 class ShapeFilter:
     """Compares the target with itself under a series of changes of one kind."""
 
-    def __init__(self, change: Change, frame: Frame, place: Place) -> None:
+    def __init__(self, change: Change, frame: Frame, place: RotatedBox) -> None:
         self._change = change
         positions = _sample_positions(change, place)
         self._pixels, self._fractions = cv2.convertMaps(positions[..., 0], positions[..., 1], cv2.CV_16SC2)
@@ -57,7 +57,7 @@ class ShapeFilter:
         self._model, self._energy = np.zeros_like(first), np.zeros(len(_FREQUENCIES))
         _blend(self._model, self._energy, first, 0.0, 1.0)
 
-    def refine(self, frame: Frame, place: Place, gain: float, rate: float) -> Place:
+    def refine(self, frame: Frame, place: RotatedBox, gain: float, rate: float) -> RotatedBox:
         """Make the share `gain` of the change that fits best, and learn the result at `rate`."""
         spectrum = self._spectrum(frame, place)
         scores = (_BACKWARD @ _agreement(self._model, self._energy, spectrum)).real
@@ -66,7 +66,7 @@ class ShapeFilter:
         _blend(self._model, self._energy, spectrum, steps, rate)
         return self._change.apply(place, steps * self._change.step)
 
-    def _spectrum(self, frame: Frame, place: Place) -> Floats:
+    def _spectrum(self, frame: Frame, place: RotatedBox) -> Floats:
         """(K, 2, F): the Gabor cells of the changed copies, transformed along the copies."""
         box, size = place.box.grown(_SOURCE_CONTEXT), (_SOURCE_SIDE, _SOURCE_SIDE)
         source = cut(frame, box, size, place.angle, smooth=False, grey=True)
@@ -77,13 +77,13 @@ class ShapeFilter:
         )
 
 
-def _sample_positions(change: Change, place: Place) -> Floats:
+def _sample_positions(change: Change, place: RotatedBox) -> Floats:
     """(_SAMPLES * _SAMPLE_SIDE, _SAMPLE_SIDE, 2): where in the source each pixel of each sample lies."""
     side = (np.arange(_SAMPLE_SIDE) + 0.5) / _SAMPLE_SIDE - 0.5
     grid = np.stack(np.meshgrid(side, side), axis=-1)
     samples = []
     for step in _STEPS:
-        box, angle = change.apply(Place(place.box), step * change.step)
+        box, angle = change.apply(RotatedBox(place.box), step * change.step)
         turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
         samples.append(grid * (box.w, box.h) @ turn / (place.box.w, place.box.h))
     return np.asarray((np.vstack(samples) / _SOURCE_CONTEXT + 0.5) * _SOURCE_SIDE - 0.5, np.float32)

@@ -10,9 +10,9 @@ from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.fusion.localiser import Peak
 from cbr_tracker_ros.core.fusion.memory import Memory
-from cbr_tracker_ros.core.fusion.place import Place
-from cbr_tracker_ros.core.fusion.spotter import Spot
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.trackers.base import Parts
 
@@ -20,9 +20,9 @@ from cbr_tracker_ros.core.trackers.base import Parts
 _COLOUR_WEIGHT, _FACE_WEIGHT, _CASE_WEIGHT = 0.6, 0.2, 0.6
 _ANY_CASE, _ANYBODY = 0.15, 0.2  # the similarity of background to some case, and of a stranger to a person's
 _FACE_COVER, _FACELESS_DISCOUNT = 0.1, 0.4  # the cover of even a half-hidden face; the likeness lost without any
-_SETTLED_SHARE, _WARY_SETTLED_SHARE = 0.55, 0.9  # in the strength
-_WARY_GAP = 2  # frames, after which the newest weights have learned from guesses and would only confirm themselves
-_QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the newest ones
+_LONG_TERM_SHARE, _WARY_LONG_TERM_SHARE = 0.55, 0.9  # in the strength
+_WARY_GAP = 2  # frames, after which the short-term weights have learned from guesses and would only confirm themselves
+_QUICK_RATE, _SLOW_RATE = 0.05, 0.01  # at which the usual responses follow the short_term ones
 _STRONGEST, _FAINTEST = 1.2, 0.05
 _IN_FRAME = 0.4  # the share of a box that must be in the frame
 
@@ -40,7 +40,7 @@ class Sight:
     faceness:         the detector's score here, in this frame or at its last look.
     """
 
-    spot: Spot
+    spot: Peak
     view: View
     match: Match | None
     strength: float
@@ -53,7 +53,7 @@ class Sight:
     face: Detection | None = None
 
     @property
-    def place(self) -> Place:
+    def place(self) -> RotatedBox:
         return self.spot.place
 
     @property
@@ -72,10 +72,10 @@ class Examiner:
 
     def __init__(self, parts: Parts, memory: Memory) -> None:
         self._parts, self._memory = parts, memory
-        self._newest = self._settled = self._colour = 0.5
+        self._short_term = self._long_term = self._colour = 0.5
         self._count = 0
 
-    def examine(self, frame: Frame, spot: Spot, gap: int) -> Sight:
+    def examine(self, frame: Frame, spot: Peak, gap: int) -> Sight:
         """`gap`: frames since the target was last accepted."""
         (box, angle), cases = spot.place, self._parts.link.cases
         view = describe(frame, box, self._parts.kind, angle)
@@ -90,15 +90,18 @@ class Examiner:
         """How surely the view shows the target, and not somebody else."""
         return self._memory.kinship(view, self._parts.link.cases)
 
-    def note(self, spot: Spot) -> None:
+    def note(self, spot: Peak) -> None:
         """This spot was the target."""
         self._count += 1
         quick, slow = (max(rate, 1 / (self._count + 1)) for rate in (_QUICK_RATE, _SLOW_RATE))
-        self._newest += quick * (max(spot.newest, _FAINTEST) - self._newest)
-        self._settled += slow * (max(spot.settled, _FAINTEST) - self._settled)
+        self._short_term += quick * (max(spot.short_term, _FAINTEST) - self._short_term)
+        self._long_term += slow * (max(spot.long_term, _FAINTEST) - self._long_term)
         self._colour += slow * (max(spot.colour, _FAINTEST) - self._colour)
 
-    def _shares(self, spot: Spot, gap: int) -> tuple[float, float]:
-        newest, settled = min(spot.newest / self._newest, _STRONGEST), min(spot.settled / self._settled, _STRONGEST)
-        share = _WARY_SETTLED_SHARE if gap > _WARY_GAP else _SETTLED_SHARE
-        return max(newest + share * (settled - newest), 0.0), min(spot.colour / self._colour, 1.0)
+    def _shares(self, spot: Peak, gap: int) -> tuple[float, float]:
+        short_term, long_term = (
+            min(spot.short_term / self._short_term, _STRONGEST),
+            min(spot.long_term / self._long_term, _STRONGEST),
+        )
+        share = _WARY_LONG_TERM_SHARE if gap > _WARY_GAP else _LONG_TERM_SHARE
+        return max(short_term + share * (long_term - short_term), 0.0), min(spot.colour / self._colour, 1.0)

@@ -16,7 +16,7 @@ from cbr_tracker_ros.core.features.gabor import CELL, ORIENTATIONS, gabor_cells
 from cbr_tracker_ros.core.features.window import as_colour, as_grey, cut, prefetch
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.fourier import CELLS, Spectrum, forward
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.jit import kernel
 
 #: A window's side in units of the target's.
@@ -39,13 +39,13 @@ def reach_for(box: Box) -> tuple[float, float]:
 class Window(NamedTuple):
     """spectrum (channels, CELLS, CELLS / 2 + 1) and picture (CELLS, CELLS, 3) around `place`; `cell` is in pixels."""
 
-    place: Place
+    place: RotatedBox
     cell: tuple[float, float]
     spectrum: Spectrum
     picture: Frame
 
     @classmethod
-    def around(cls, frame: Frame, place: Place, reach: tuple[float, float]) -> Window:
+    def around(cls, frame: Frame, place: RotatedBox, reach: tuple[float, float]) -> Window:
         box = place.stretched(*reach).box
         prefetch(frame, box)
         pixels = cut(frame, box, (CELLS * CELL, CELLS * CELL), place.angle, smooth=False)
@@ -56,11 +56,11 @@ class Window(NamedTuple):
         )
         return cls(place, (box.w / CELLS, box.h / CELLS), forward(channels), picture)
 
-    def place_at(self, across: float, down: float) -> Place:
+    def place_at(self, across: float, down: float) -> RotatedBox:
         """The place that lies so many cells off the centre."""
         return self.place.moved(across * self.cell[0], down * self.cell[1])
 
-    def centred_on(self, place: Place) -> Spectrum:
+    def centred_on(self, place: RotatedBox) -> Spectrum:
         """The spectrum as if the window had been cut around `place`."""
         across, down = self.place.offset_of(place)
         return _recentred(self.spectrum, SHIFTS, across / self.cell[0], down / self.cell[1])

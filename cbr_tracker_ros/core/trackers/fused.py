@@ -8,13 +8,13 @@ from cbr_tracker_ros.core.fusion.belief import Belief
 from cbr_tracker_ros.core.fusion.choice import most_likely
 from cbr_tracker_ros.core.fusion.cuts import Change, CutWatch
 from cbr_tracker_ros.core.fusion.glide import Glide
+from cbr_tracker_ros.core.fusion.localiser import Localiser
 from cbr_tracker_ros.core.fusion.memory import Memory
-from cbr_tracker_ros.core.fusion.outline import Outline
-from cbr_tracker_ros.core.fusion.place import Place
 from cbr_tracker_ros.core.fusion.reuse import reuse
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
+from cbr_tracker_ros.core.fusion.scale import ScaleEstimator
 from cbr_tracker_ros.core.fusion.search import Search
 from cbr_tracker_ros.core.fusion.sights import Examiner, Sight
-from cbr_tracker_ros.core.fusion.spotter import Spotter
 from cbr_tracker_ros.core.fusion.teacher import Teacher
 from cbr_tracker_ros.core.result import CONFIDENT, Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
@@ -59,24 +59,24 @@ class FusedTracker(Tracker):
         return 0 < self._belief.gap <= _ADAPTING_GAP and not self._belief.broken
 
     def _start(self, frame: Frame) -> None:
-        detector, self._place = self._parts.detector, Place(self._box)
-        self._spotter, self._outline = Spotter(frame, self._place), Outline(frame, self._place)
+        detector, self._place = self._parts.detector, RotatedBox(self._box)
+        self._localiser, self._outline = Localiser(frame, self._place), ScaleEstimator(frame, self._place)
         first = describe(frame, self._box, self._parts.kind)
         self._memory = Memory(first)
         self._examiner = Examiner(self._parts, self._memory)
         self._anchor = FaceAnchor(detector, frame, self._place) if detector and detector.precise else None
         self._belief = Belief(by_identity=self._anchor is not None, kinship=self._examiner.kinship)
-        self._search = Search(self._spotter, self._examiner, self._belief, self._anchor, scans=self._parts.searches)
+        self._search = Search(self._localiser, self._examiner, self._belief, self._anchor, scans=self._parts.searches)
         self._cuts, self._teacher = CutWatch(frame, first, self._parts.kind), Teacher(self._parts, self.track)
         self._glide, self._since_detection, self._faceness = Glide(), 0, 0.0
 
     def _rescale(self, fx: float, fy: float) -> None:
-        self._place, self._belief.candidate = Place(self._place.box.rescaled(fx, fy), self._place.angle), None
+        self._place, self._belief.candidate = RotatedBox(self._place.box.rescaled(fx, fy), self._place.angle), None
         self._outline.rescale(fx, fy)
         self._search.restart()
         self._glide.stop()
 
-    def _carry_on(self, place: Place) -> Result:
+    def _carry_on(self, place: RotatedBox) -> Result:
         """The target has only shifted, so all else stands."""
         self._place, self._box, self.detection = place, place.upright(), None
         self._teacher.count(self._accepted)
@@ -86,7 +86,7 @@ class FusedTracker(Tracker):
         """The sight that follows on from the last frame's."""
         belief = self._belief
         last = belief.candidate or self._place
-        spot = self._spotter.locate(frame, last, adapted=self._adapting)
+        spot = self._localiser.locate(frame, last, adapted=self._adapting)
         sight = self._examiner.examine(frame, spot, belief.gap)
         change = self._cuts.change_to(frame, sight.view, last)
         if change is Change.CUT and not belief.broken:
@@ -106,7 +106,7 @@ class FusedTracker(Tracker):
         self._search.restart()
         if sight.face:
             self._outline.confirm_size(place.box.side)
-        self._spotter.learn(frame, sight.spot.window, place, sure=self._is_sure(sight))
+        self._localiser.learn(frame, sight.spot.window, place, sure=self._is_sure(sight))
         before, self._place = self._place, self._outline.refine(frame, place, sight.strength)
         # An object's box may hold much background, which would hold a glide back.
         if self._parts.kind is TargetKind.FACE and self._is_sure(sight) and self._belief.confidence >= CONFIDENT:
@@ -118,14 +118,14 @@ class FusedTracker(Tracker):
         if not (self._adapting and sight.visible):
             return
         place = self._anchored(sight)
-        self._spotter.adapt(sight.spot.window, place)
+        self._localiser.adapt(sight.spot.window, place)
         place = self._outline.refine(frame, place, sight.strength)
         if belief.held:
             self._place = place
         else:
             belief.candidate = place
 
-    def _anchored(self, sight: Sight) -> Place:
+    def _anchored(self, sight: Sight) -> RotatedBox:
         """The sight's place, corrected by the cases and by the detector."""
         place = reuse(sight, self._memory.descriptors)
         return self._anchor.refine(place, sight.face) if self._anchor and sight.face else place

@@ -8,34 +8,34 @@ from typing import NamedTuple
 from cbr_tracker_ros.core.box import Box
 
 
-class Place(NamedTuple):
+class RotatedBox(NamedTuple):
     """`box`, turned about its centre by `angle` radians clockwise."""
 
     box: Box
     angle: float = 0.0
 
-    def moved(self, across: float, down: float) -> Place:
+    def moved(self, across: float, down: float) -> RotatedBox:
         """Moved by so many pixels along its own axes."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)
-        return Place(self.box.moved(cos * across - sin * down, sin * across + cos * down), self.angle)
+        return RotatedBox(self.box.moved(cos * across - sin * down, sin * across + cos * down), self.angle)
 
-    def stretched(self, across: float, down: float) -> Place:
-        return Place(Box.around(*self.box.centre, self.box.w * across, self.box.h * down), self.angle)
+    def stretched(self, across: float, down: float) -> RotatedBox:
+        return RotatedBox(Box.around(*self.box.centre, self.box.w * across, self.box.h * down), self.angle)
 
-    def distance(self, other: Place) -> float:
+    def distance(self, other: RotatedBox) -> float:
         """Between the centres, in units of this box's side."""
         return math.dist(self.box.centre, other.box.centre) / self.box.side
 
-    def offset_of(self, other: Place) -> tuple[float, float]:
+    def offset_of(self, other: RotatedBox) -> tuple[float, float]:
         """The move, in pixels along this place's axes, that leads to the other's centre."""
         (x, y), (other_x, other_y) = self.box.centre, other.box.centre
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return cos * (other_x - x) + sin * (other_y - y), cos * (other_y - y) - sin * (other_x - x)
 
-    def square(self, context: float) -> Place:
+    def square(self, context: float) -> RotatedBox:
         """The square about the same centre whose side is `context` times this box's."""
         side = self.box.side * context
-        return Place(Box.around(*self.box.centre, side, side), self.angle)
+        return RotatedBox(Box.around(*self.box.centre, side, side), self.angle)
 
     def upright(self) -> Box:
         """The box around the ellipse that fits in this place."""

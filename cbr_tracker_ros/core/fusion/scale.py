@@ -4,7 +4,7 @@ import math
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.fusion.place import Place
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFilter
 
 _SHAPE_RATE = 0.1
@@ -18,8 +18,8 @@ _SPIN_GAIN, _SPIN_KEPT, _SPINNING = 0.2, 0.9, 0.02
 _SMALLEST_SIDE = 8.0  # pixels
 
 
-class Outline:
-    def __init__(self, frame: Frame, place: Place) -> None:
+class ScaleEstimator:
+    def __init__(self, frame: Frame, place: RotatedBox) -> None:
         self._size, self._angle, self._proportions = (ShapeFilter(c, frame, place) for c in (SIZE, ANGLE, PROPORTIONS))
         self._first_proportions = place.box.w / place.box.h
         self._mean_side = place.box.side
@@ -34,7 +34,7 @@ class Outline:
         """A detector vouches for this size, so it is no error to be pulled back."""
         self._mean_side *= (side / self._mean_side) ** _CONFIRMED_SIZE_RATE
 
-    def refine(self, frame: Frame, place: Place, trust: float) -> Place:
+    def refine(self, frame: Frame, place: RotatedBox, trust: float) -> RotatedBox:
         """Refine one of the three, in turn. With a `trust` below 1, the place changes less."""
         self._frames += 1
         spinning, turn = abs(self._spin) > _SPINNING, self._frames % 4
@@ -48,9 +48,9 @@ class Outline:
         fits = min(_SMALLEST_SIDE, before) <= refined.box.side <= max(min(frame.shape[:2]), before)
         return self._relaxed(refined.box if fits else place.box, refined.angle + self._spin, spinning)
 
-    def _relaxed(self, box: Box, angle: float, spinning: bool) -> Place:
+    def _relaxed(self, box: Box, angle: float, spinning: bool) -> RotatedBox:
         self._mean_side *= (box.side / self._mean_side) ** _MEAN_SIZE_RATE
         grow = (self._mean_side / box.side) ** _SIZE_SPRING
         widen = (self._first_proportions * box.h / box.w) ** (_PROPORTION_SPRING / 2)
         angle = math.remainder(angle, math.tau) * (1 if spinning else 1 - _ANGLE_SPRING)
-        return Place(box, angle).stretched(grow * widen, grow / widen)
+        return RotatedBox(box, angle).stretched(grow * widen, grow / widen)
