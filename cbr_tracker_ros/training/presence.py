@@ -38,7 +38,7 @@ def fit_presence(recordings: Sequence[Recording]) -> Values:
             odds, slopes = _run(weights, cues, steps)
             total += np.logaddexp(0, np.where(on_target, -odds, odds)).mean() / len(recordings)
             gradient += (expit(odds) - on_target) @ slopes / len(odds) / len(recordings)
-        return total, gradient
+        return float(total), gradient
 
     start, bounds = np.r_[0.05, 0.05, np.zeros(count + 1)], [_TIME_CONSTANTS] * 2 + [(None, None)] * (count + 1)
     return np.asarray(minimize(loss, start, jac=True, bounds=bounds).x)
