@@ -101,6 +101,5 @@ class Examiner:
     def _shares(self, spot: Peak, gap: int) -> tuple[float, float]:
         short_term = min(spot.short_term / self._short_term, _STRONGEST)
         long_term = min(spot.long_term / self._long_term, _STRONGEST)
-        )
         share = _WARY_LONG_TERM_SHARE if gap > _WARY_GAP else _LONG_TERM_SHARE
         return max(short_term + share * (long_term - short_term), 0.0), min(spot.colour / self._colour, 1.0)
