@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cbr_tracker_ros.cli.options import add_topic
+
 if TYPE_CHECKING:
     from cbr_tracker_ros.core.casebase.manager import Manager
 
@@ -39,8 +41,9 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
         "sources",
         nargs="*",
         metavar="SOURCE",
-        help="a video or a folder of frames; with none, only outdated descriptors are rewritten",
+        help="a video, a folder of frames or a bag; with none, only outdated descriptors are rewritten",
     )
+    add_topic(update)
     prune = action("prune", _prune, "delete the least used cases, sparing key cases")
     for parser in (update, prune):
         parser.add_argument("--max-cases", type=int, metavar="N", help="the size cap; 0 lifts it")
@@ -85,24 +88,24 @@ def _list(arguments: argparse.Namespace) -> None:
 def _update(arguments: argparse.Namespace) -> None:
     manager = _manager(arguments, creates=True)
     for name in arguments.sources:
-        _watch(name, manager)
+        _watch(name, arguments.topic, manager)
     if not arguments.sources:
         print(manager.update())
 
 
-def _watch(name: str, manager: Manager) -> None:
+def _watch(name: str, topic: str, manager: Manager) -> None:
     from tqdm import tqdm
 
     from cbr_tracker_ros.cli.pipeline import Pipeline
     from cbr_tracker_ros.core.crowd.settings import CrowdSettings
     from cbr_tracker_ros.core.video.source import open_source
 
-    with open_source(name) as source:
+    with open_source(name, topic) as source:
         if source.live:
-            raise ValueError(f"the camera {name} has no end; learn from it with: cbr-track run {name} --casebase FILE")
+            raise ValueError(f"{source.name} has no end; learn from it with: cbr-track run CAMERA --casebase FILE")
         pipeline = Pipeline(CrowdSettings(), None, manager)
-        for number, frame in enumerate(tqdm(source, name, source.count, unit=" frames", disable=None)):
-            pipeline.step(number, frame, number / source.fps)
+        for number, timed in enumerate(tqdm(source.timed(), name, source.count, unit=" frames", disable=None)):
+            pipeline.step(number, timed.frame, timed.seconds)
         print(f"{name}: {pipeline.save()}")
 
 

@@ -21,6 +21,10 @@ def add_options(parser: argparse.ArgumentParser, title: str, group: type[Setting
             )
 
 
+def add_topic(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--topic", default="", metavar="NAME", help="the images to read, of a bag with several cameras")
+
+
 def settings_from(arguments: argparse.Namespace, group: type[Group]) -> Group:
     """The group with the options that were given. A value out of range raises a `ValueError` that names it."""
     given = {item.name: getattr(arguments, item.name) for item in group.described()}

@@ -19,10 +19,18 @@ def on_stop(handler: Callable[[int, FrameType | None], object] | signal.Handlers
 
 
 @contextmanager
-def deferred_stop() -> Iterator[Callable[[], bool]]:
-    """Yield a function that tells whether to stop, and raise `KeyboardInterrupt` only after the block has finished."""
+def deferred_stop(wake: Callable[[], object] = lambda: None) -> Iterator[Callable[[], bool]]:
+    """Yield a function that tells whether to stop, and raise `KeyboardInterrupt` only after the block has finished.
+
+    `wake` is called at the signal, to end a wait.
+    """
     received: list[int] = []
-    with on_stop(lambda number, _: received.append(number)):
+
+    def note(number: int, _: FrameType | None) -> None:
+        received.append(number)
+        wake()
+
+    with on_stop(note):
         yield lambda: bool(received)
     if received:
         raise KeyboardInterrupt

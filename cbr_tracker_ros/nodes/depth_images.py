@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from sensor_msgs.msg import CompressedImage, Image
 
 from cbr_tracker_ros.core.frame import Floats, check_size
+from cbr_tracker_ros.core.video.encodings import samples_of
 from cbr_tracker_ros.core.video.pictures import checked_header
-from cbr_tracker_ros.nodes.images import samples_of
 
 # An encoding's sample type, and metres per unit (REP 118).
 _ENCODINGS = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}

@@ -10,6 +10,7 @@ from std_srvs.srv import Trigger
 
 from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.scenes.demo import demo_scene
+from cbr_tracker_ros.core.video.addresses import without_password
 from cbr_tracker_ros.core.video.writer import VideoWriter
 from cbr_tracker_ros.nodes import process
 from cbr_tracker_ros.nodes.assembly import assemble
@@ -19,7 +20,7 @@ from cbr_tracker_ros.nodes.settings import SETTINGS
 
 def recorded_nodes(source: str | None, video: Path, scratch: Path, afterwards: ExitStack) -> list[Node]:
     """Closing `afterwards` finishes the video and prints a summary."""
-    print(f"Following faces in {source or 'the built-in scene'}; Ctrl-C stops.", flush=True)
+    print(f"Following faces in {without_password(source or 'the built-in scene')}; Ctrl-C stops.", flush=True)
     values = {"source": source or _film_scene(scratch / "scene.avi"), "store": str(scratch / "casebase.db")}
     assembly = assemble(SETTINGS, [Parameter(name, value=value) for name, value in values.items()])
     assert assembly.tracker and assembly.camera and assembly.camera.player

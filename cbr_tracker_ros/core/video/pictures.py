@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.frame import MAX_SIDE, Frame, check_size
 
+PICTURE_SUFFIXES = {".bmp", ".jfif", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+
 _CODECS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "PPM")
 _JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 
@@ -28,6 +30,15 @@ def checked_header(data: bytes) -> PIL.Image.Image:
     except (OSError, SyntaxError):
         raise ValueError(f"the {len(data)} bytes are cut off, damaged, or none of {', '.join(_CODECS)}") from None
     return header
+
+
+def is_deep_grey(path: Path) -> bool:
+    """Whether it has one channel of more than 8 bits, as a depth picture has."""
+    try:
+        with PIL.Image.open(path, formats=("PNG", "TIFF", "PPM")) as header:
+            return header.mode.startswith(("I", "F"))
+    except (OSError, ValueError, PIL.Image.DecompressionBombError):
+        return False
 
 
 def eight_bits(samples: NDArray[np.uint16]) -> Frame:

@@ -2,45 +2,63 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from pathlib import Path
 
-import cv2
+import av
+from av.video.reformatter import VideoReformatter
 
-from cbr_tracker_ros.core.features.window import as_colour
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.video.outputs import check_writable
 
-_CODECS = {".avi": "MJPG", ".mkv": "mp4v", ".mov": "mp4v", ".mp4": "mp4v"}
+_MPEG4 = ("mpeg4", "yuv420p")
+_CODECS = {".avi": ("mjpeg", "yuvj420p"), ".mkv": _MPEG4, ".mov": _MPEG4, ".mp4": _MPEG4}
+_QUANTISER = {"qmin": "3", "qmax": "3"}
+_MOST_TICKS = 65535  # in a second, for MPEG-4
 
 
 class VideoWriter:
     """The first frame creates the file and sets its size; frames of another size are resized."""
 
     def __init__(self, path: Path | str, fps: float) -> None:
-        self._path, self._fps = Path(path).absolute(), fps
+        self._path = Path(path).absolute()
         if self._path.suffix.lower() not in _CODECS:
             raise ValueError(f"the video {path} needs one of the endings {', '.join(_CODECS)}")
-        if not self._path.parent.is_dir():
-            raise FileNotFoundError(f"there is no folder {self._path.parent} for the video")
-        self._writer = cv2.VideoWriter()
-        self._size = (0, 0)
-        self._written = 0
+        check_writable(self._path)
+        self._rate = 1 / (1 / Fraction(fps)).limit_denominator(_MOST_TICKS)
+        self._stream: av.VideoStream | None = None
+        self._reformatter = VideoReformatter()
 
     def write(self, frame: Frame) -> None:
-        size = (frame.shape[1], frame.shape[0])
-        if not self._written:
-            codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
-            if not self._writer.open(str(self._path), cv2.CAP_FFMPEG, codec, self._fps, size):
-                raise OSError(f"cannot write a {size[0]}x{size[1]} video to {self._path}")
-            self._size = size
-        self._writer.write(as_colour(frame) if size == self._size else cv2.resize(as_colour(frame), self._size))
-        self._written += 1
+        picture = av.VideoFrame.from_ndarray(frame, "bgr24" if frame.ndim == 3 else "gray")
+        stream = self._stream = self._stream or self._open(picture)
+        codec = stream.codec_context
+        self._encode(self._reformatter.reformat(picture, codec.width, codec.height, codec.pix_fmt, threads=1))
 
     def close(self) -> None:
-        """Finish the file. OpenCV does not tell of a failed write, so the file is asked how many frames it holds."""
-        written, self._written = self._written, 0
-        self._writer.release()
-        if written and cv2.VideoCapture(str(self._path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < written:
-            raise OSError(f"the video {self._path} was not written whole; is the disk full?")
+        """Finish the file."""
+        if self._stream:
+            self._encode(None)
+
+    def _open(self, first: av.VideoFrame) -> av.VideoStream:
+        name, pixels = _CODECS[self._path.suffix.lower()]
+        self._container = av.open(str(self._path), "w")
+        stream = self._container.add_stream(name, self._rate, _QUANTISER)
+        assert isinstance(stream, av.VideoStream)
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = first.width, first.height, pixels
+        return stream
+
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        assert self._stream
+        try:
+            self._container.mux(self._stream.encode(picture))
+            if picture is None:
+                self._stream = None
+                self._container.close()
+        except av.FFmpegError as error:
+            self._stream = None
+            raise OSError(f"the video {self._path} was not written whole: {error.strerror}") from None
 
     def __enter__(self) -> VideoWriter:
         return self
