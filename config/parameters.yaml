@@ -7,11 +7,11 @@
 
 /**/camera:
   ros__parameters:
-    # A video file, a folder of frames or a camera device. Empty: subscribe to image_raw.
+    # A video, a folder of frames, a device, or an rtsp:// or http:// camera. Empty: subscribe to image_raw.
     source: ""
     # Play a file again when it ends.
     loop: false
-    # The frame_id of the images read from source.
+    # For images that have no frame_id, nor a calibration with one.
     frame_id: "camera_optical_frame"
     # Which topic to read. With auto, it is image_raw/compressed only while image_raw is silent.
     transport: "auto"

@@ -76,7 +76,9 @@ def raw(samples, stamp=0.0, encoding="bgr8"):
 
 
 def jpeg(frame, stamp=0.0):
-    return TYPES.types["sensor_msgs/msg/CompressedImage"](_header(stamp), "jpeg", cv2.imencode(".jpg", frame)[1].ravel())
+    return TYPES.types["sensor_msgs/msg/CompressedImage"](
+        _header(stamp), "jpeg", cv2.imencode(".jpg", frame)[1].ravel()
+    )
 
 
 def _header(stamp):

@@ -58,7 +58,9 @@ class _Connection(socketserver.StreamRequestHandler):
                     self.reply('WWW-Authenticate: Basic realm="camera"', "Content-Length: 0", status="401 Unauthorized")
 
     def reply(self, *headers, status="200 OK", body=""):
-        self.wfile.write((self.start.format(status) + "".join(f"{line}\r\n" for line in (*headers, "")) + body).encode())
+        self.wfile.write(
+            (self.start.format(status) + "".join(f"{line}\r\n" for line in (*headers, "")) + body).encode()
+        )
 
 
 class _Http(_Connection):

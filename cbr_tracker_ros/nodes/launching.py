@@ -1,5 +1,6 @@
 """What the launch files share."""
 
+import atexit
 import json
 import tempfile
 from collections.abc import Mapping
@@ -9,7 +10,6 @@ from ament_index_python import get_package_share_path
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
-from launch.logging import launch_config
 from launch_ros.actions import Node
 
 PACKAGE = "cbr_tracker_ros"
@@ -117,9 +117,8 @@ def _winning_file(overrides: Mapping[str, object]) -> str:
     """Launch would put them under `/**`. Sections apply in the order in which their names first appear, so
     a user's file that begins with `/**` would win. This section's name means the same, and is new.
     """
-    with tempfile.NamedTemporaryFile(
-        "w", encoding="utf-8", suffix=".yaml", dir=launch_config.log_dir, delete=False
-    ) as file:
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml", delete=False) as file:
+        atexit.register(Path(file.name).unlink, missing_ok=True)  # A source may hold a password.
         json.dump({"/**/*": {"ros__parameters": overrides}}, file, ensure_ascii=False)
     return file.name
 

@@ -10,6 +10,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from cbr_tracker_ros.core.settings import Setting, Settings
+from cbr_tracker_ros.core.video.addresses import is_address, without_password
 
 Group = TypeVar("Group", bound=Settings)
 
@@ -27,7 +28,10 @@ class Parameters:
         self._apply([self._in_own_type(parameter) for parameter in overrides.values()])
         for settings in self._groups.values():
             for item in settings.described():
-                node.declare_parameter(item.name, getattr(settings, item.name), _descriptor(item), ignore_override=True)
+                value = getattr(settings, item.name)
+                # Parameters are broadcast, and recorded in bags.
+                shown = without_password(value) if isinstance(value, str) and is_address(value) else value
+                node.declare_parameter(item.name, shown, _descriptor(item), ignore_override=True)
         node.add_pre_set_parameters_callback(lambda changes: self._prepare(node, changes))
         node.add_on_set_parameters_callback(self._check)
         node.add_post_set_parameters_callback(self._apply)

@@ -16,9 +16,13 @@ class LifecycleSettings(Settings):
 
 @dataclass(frozen=True)
 class CameraSettings(Settings):
-    source: str = setting("", "A video file, a folder of frames or a camera device. Empty: subscribe to image_raw.")
+    source: str = setting(
+        "", "A video, a folder of frames, a device, or an rtsp:// or http:// camera. Empty: subscribe to image_raw."
+    )
     loop: bool = setting(False, "Play a file again when it ends.", live=True)
-    frame_id: str = setting("camera_optical_frame", "The frame_id of the images read from source.", live=True)
+    frame_id: str = setting(
+        "camera_optical_frame", "For images that have no frame_id, nor a calibration with one.", live=True
+    )
     transport: str = setting(
         "auto",
         "Which topic to read. With auto, it is image_raw/compressed only while image_raw is silent.",

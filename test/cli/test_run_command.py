@@ -1,4 +1,5 @@
 import csv
+import functools
 import io
 import json
 import os
@@ -10,8 +11,11 @@ import time
 import cv2
 import numpy as np
 import pytest
+from footage import film, jpeg, record
+from network_cameras import PASSWORD, Camera
 
 from cbr_tracker_ros.cli.main import main
+from cbr_tracker_ros.cli.pipeline import Pipeline
 from cbr_tracker_ros.core import Box
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.scenes.people import audience
@@ -129,6 +133,72 @@ def test_bad_input_gets_one_line_and_spares_an_earlier_result(video, tmp_path, c
     (line,) = capsys.readouterr().err.splitlines()
     assert named in line
     assert (tmp_path / "rows.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(("folder", "file"), [("a.mp4", "a.csv"), ("a.csv", "a.mp4")])
+def test_a_folder_as_one_output_spares_the_other(video, tmp_path, capsys, folder, file):
+    (tmp_path / folder).mkdir()
+    (tmp_path / file).write_text("earlier")
+    assert run(video, "--out", tmp_path / "a.csv", "--video", tmp_path / "a.mp4") == 1
+    assert f"{folder} is a folder" in capsys.readouterr().err
+    assert (tmp_path / file).read_text() == "earlier"
+
+
+def test_names_need_not_be_utf8_and_a_tilde_is_the_home_folder(scene, video, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    (tmp_path / f"{name}.mp4").symlink_to(video)
+    start = functools.partial(subprocess.run, env=os.environ | {"HOME": str(tmp_path)}, check=True)
+    outputs = [f"--out=~/{name}.csv", f"--video=~/{name}.avi", f"--casebase=~/{name}.db"]
+    start([*COMMAND, "run", f"~/{name}.mp4", *outputs])
+    assert "tracking" in (tmp_path / f"{name}.csv").read_text()
+    assert frames_in(tmp_path / f"{name}.avi") == len(scene)
+    update = start([*COMMAND, "casebase", "update", f"~/{name}.mp4", outputs[-1]], stdout=subprocess.PIPE)
+    assert update.stdout.startswith(b"~/caf\xe9.mp4: ")
+    assert (tmp_path / f"{name}.db").exists()
+
+
+def test_an_odd_size_keeps_its_pixels_with_standard_output_closed(scene, tmp_path):
+    source = filmed([cv2.resize(scene.frame(0), (321, 241))] * 3, tmp_path / "odd.avi")
+    command = ["sh", "-c", '"$@" >&-', "sh", *COMMAND, "run", source, "--video", tmp_path / "a.mp4"]
+    assert b"Traceback" not in subprocess.run(command, stderr=subprocess.PIPE, check=True).stderr
+    with open_source(str(tmp_path / "a.mp4")) as annotated:
+        assert [frame.shape for frame in annotated] == [(241, 321, 3)] * 3
+
+
+@pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
+def test_a_bag_is_tracked_and_learned_from(scene, tmp_path, capsys, storage):
+    images = [("/eye/compressed", 5 + number / 30, jpeg(frame)) for number, frame in enumerate(scene)]
+    bag = record(tmp_path / "bag", [("/rear/compressed", 5, jpeg(0 * scene.frame(0))), *images], storage)
+    assert run(bag, "--topic", "/eye") == 0
+    last = [row for row in rows_of(capsys.readouterr().out) if int(row["frame"]) == len(scene) - 1]
+    assert all(any(box_of(row).overlap(box) > 0.4 for row in last) for box in map(scene.truth(59).__getitem__, (0, 1)))
+    assert main(["casebase", "update", str(bag), "--topic", "/eye", "--casebase", str(tmp_path / "cases.db")]) == 0
+    assert (tmp_path / "cases.db").exists()
+
+
+@pytest.mark.parametrize("command", [["run"], ["casebase", "update"]])
+def test_the_tracker_is_given_the_videos_own_times(tmp_path, monkeypatch, command):
+    times, step = [], Pipeline.step
+    monkeypatch.setattr(Pipeline, "step", lambda *given: times.append(given[-1]) or step(*given))
+    video = film(tmp_path / "a.mkv", "mjpeg", [0, 1, 2, 10, 60])
+    assert main([*command, str(video), "--casebase", str(tmp_path / "cases.db")]) == 0
+    assert times == pytest.approx([0, 0.04, 0.08, 0.4, 2.4])
+
+
+@pytest.mark.parametrize("scheme", ["http", "rtsp"])
+def test_a_network_camera_is_tracked_until_a_signal_even_while_it_is_away(scene, scheme):
+    with Camera(scheme, list(scene)) as camera:
+        command = [*COMMAND, "run", camera.address]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+            assert any("tracking" in line for line in job.stdout)
+            camera.state = "off"
+            told = next(line for line in job.stdout if "trying again" in line)
+            job.terminate()
+            told += job.stdout.read()
+    assert job.returncode == 130
+    assert camera.name in told
+    assert PASSWORD not in told
+    assert "Traceback" not in told
 
 
 @pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import PIL.Image
 import pytest
+from footage import film
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -195,18 +196,29 @@ def test_compressed_images_are_read_whatever_format_they_state(picture, extensio
     ("stored", "stated"),
     [
         (lambda picture: picture[..., ::-1], "rgb8; png compressed rgb8"),
+        (lambda picture: picture[..., ::-1], "rgb8; tiff compressed "),
+        (lambda picture: picture, "bgr8; tiff compressed "),
         (lambda picture: cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA), "png"),
         (lambda picture: picture.astype(np.uint16) * 4, "bgr16; png compressed bgr16"),
         (lambda picture: mosaic(picture, "grbg"), "bayer_grbg8; png compressed "),
     ],
-    ids=["rgb", "alpha", "10 bits", "bayer"],
+    ids=["rgb", "rgb tiff", "bgr tiff", "alpha", "10 bits", "bayer"],
 )
 def test_compressed_samples_become_bgr(picture, stored, stated):
-    assert difference(frame_from_compressed(compressed(stored(picture), ".png", stated)), picture) < 0.3
+    message = compressed(stored(picture), ".tiff" if "tiff" in stated else ".png", stated)
+    assert difference(frame_from_compressed(message), picture) < 0.3
 
 
-def test_a_grey_jpeg_stays_grey(picture):
-    assert difference(frame_from_compressed(compressed(picture[..., 1], ".jpg")), picture[..., 1]) < 1
+@pytest.mark.parametrize("stated", ["", "bayer_rggb8; jpeg compressed mono8"])
+def test_a_grey_jpeg_stays_grey(picture, stated):
+    assert difference(frame_from_compressed(compressed(picture[..., 1], ".jpg", stated)), picture[..., 1]) < 1
+
+
+@pytest.mark.parametrize("stated", ["h264", ""])
+def test_a_packet_of_h264_is_refused_by_name(tmp_path, stated):
+    packet = film(tmp_path / "a.h264", "libx264", [0]).read_bytes()
+    with pytest.raises(ValueError, match=r"H\.264"):
+        frame_from_compressed(CompressedImage(format=stated, data=packet))
 
 
 def test_a_jpeg_is_not_turned_away_from_its_calibration(picture):

@@ -8,8 +8,8 @@ import pytest
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
 from robot_side import BEST_EFFORT, LATCHED, RELIABLE, Driver, box_of, is_on, scene
-from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Float32
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Float32, Header
 
 from cbr_tracker_ros.msg import DetectionArray, TrackedTarget, TrackedTargetArray
 
@@ -76,6 +76,21 @@ def test_skips_bad_images_with_one_message_for_each_cause(shared, driver):
     lines = [line for line in shared.nodes.output.splitlines() if f"on {shared.namespace}/image_raw:" in line]
     assert sorted("sepia" in line for line in lines) == [False, True]
     assert any("cut off" in line for line in lines)
+
+
+def test_an_empty_frame_id_becomes_the_calibrations_or_else_the_parameter(robot):
+    robot.start(frame_id="given")
+    driver = Driver(robot)
+
+    def answered_in(name):
+        driver.publisher.publish(driver.encode(driver.next_frame(), Header()))
+        time.sleep(0.02)
+        return driver.answers and driver.answers[-1].header.frame_id == name
+
+    robot.until(lambda: answered_in("given"))
+    info = robot.publisher(CameraInfo, "camera_info")
+    robot.until(lambda: info.publish(CameraInfo(header=Header(frame_id="lens"))) or answered_in("lens"))
+    assert {answer.header.frame_id for answer in driver.answers} == {"given", "lens"}
 
 
 def test_the_newest_frame_wins_when_frames_come_too_fast(shared, driver):

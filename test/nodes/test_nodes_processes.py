@@ -76,26 +76,30 @@ def test_a_clean_stop_frees_the_shared_memory(robot):
 
 
 UNPLUGGED_DEVICE = """
-import time
-from cbr_tracker_ros.core.video import source
+import sys, time, cv2
 
-class Unplugged(source._Video):
-    live = True
+class Webcam:
+    def __init__(self):
+        self.video = VideoCapture()
 
-    def __iter__(self):
-        for frame in super().__iter__():
-            time.sleep(0.01)
-            yield frame
-        raise OSError("the camera has stopped giving frames")
+    def __getattr__(self, name):
+        return getattr(self.video, name)
 
-source._Video = Unplugged
+    def open(self, *_):
+        return self.video.open(sys.argv[1])
+
+    def read(self):
+        time.sleep(0.01)
+        return self.video.read()
+
+VideoCapture, cv2.VideoCapture = cv2.VideoCapture, Webcam
 from cbr_tracker_ros.nodes.composed import main
 main()
 """
 
 
 def test_a_device_that_fails_is_opened_again(robot):
-    arguments = ["--ros-args", "-r", f"__ns:={robot.namespace}", "-p", f"source:={film(robot.folder)}"]
+    arguments = [film(robot.folder), "--ros-args", "-r", f"__ns:={robot.namespace}", "-p", "source:=/dev/null"]
     nodes = robot.run(sys.executable, "-c", UNPLUGGED_DEVICE, *arguments)
     targets = robot.listen(TrackedTarget, "tracker/target")
     robot.until(lambda: "trying again" in nodes.output)

@@ -56,7 +56,10 @@ def test_times_follow_the_stamps_or_else_the_recorder(tmp_path, stamps, expected
 
 
 def test_one_camera_is_found_among_its_depth_its_compressed_copy_and_other_topics(tmp_path):
-    others = [("/a/aligned", 100, raw(DEPTH, encoding="16UC1")), ("/say", 100, TYPES.types["std_msgs/msg/String"]("hi"))]
+    others = [
+        ("/a/aligned", 100, raw(DEPTH, encoding="16UC1")),
+        ("/say", 100, TYPES.types["std_msgs/msg/String"]("hi")),
+    ]
     copy = camera("/depth_camera/rgb/compressed", [0, 2], jpeg)
     assert numbers_in(record(tmp_path / "bag", others + copy + camera("/depth_camera/rgb", range(3)))) == [0, 1, 2]
 

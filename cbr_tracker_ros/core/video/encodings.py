@@ -1,4 +1,4 @@
-"""Image messages, from rclpy or from a bag, to frames. A message that cannot be read raises a `ValueError` that names the cause.
+"""Image messages, from rclpy or from a bag, to frames. A bad one raises a `ValueError` that names the cause.
 
 Raw images are read here, because the copies of cv_bridge disagree on padded rows, 16 bits and YUV.
 """

@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
+from cbr_tracker_ros.nodes.camera.frame_ids import FrameIds
 from cbr_tracker_ros.nodes.camera.player import Player
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot
 from cbr_tracker_ros.nodes.images import frame_from_compressed, frame_from_image
@@ -39,6 +40,7 @@ class CameraNode(ManagedNode):
         lane = self.create_lane()
         self._raw = MatchedInput(lane, Image, image_topic(self), self._on_raw)
         self._compressed = MatchedInput(lane, CompressedImage, compressed_topic(self), self._on_compressed)
+        self._frame_ids = FrameIds(self, lane)
         self.player = Player(self, lambda: self._wanted, self._send) if self.parameters[CameraSettings].source else None
 
     def start(self) -> None:
@@ -73,7 +75,7 @@ class CameraNode(ManagedNode):
             )
 
     def health(self) -> Health:
-        source = self.parameters[CameraSettings].source or self._raw.topic
+        source = self.player.name if self.player else self._raw.topic
         if self._meter.silence > _SECONDS_UNTIL_STALE:
             return Health(DiagnosticStatus.STALE, f"no images from {source}", self._meter.values())
         return Health(DiagnosticStatus.OK, f"reading {source}", self._meter.values())
@@ -99,7 +101,7 @@ class CameraNode(ManagedNode):
             self._skipped += missed + 1
             self.warn_seldom(f"Skipped an image on {topic}: {error}")
         else:
-            self._send(Shot(frame, header, missed + self._skipped))
+            self._send(Shot(frame, self._frame_ids.filled(header), missed + self._skipped))
             self._skipped = 0
 
     def _send(self, shot: Shot) -> None:
