@@ -126,8 +126,10 @@ def _track(arguments: argparse.Namespace, source: Source, frames: Iterator[Timed
         hidden = stream.isatty() or not sys.stderr.isatty()
         # The size is given because tqdm draws nothing on a terminal that reports none, such as a serial console.
         progress = tqdm(frames, total=source.count, unit=" frames", ncols=79, nrows=24, disable=hidden)
+        start = 0.0
         for number, (frame, seconds) in enumerate(stack.enter_context(progress)):
             targets = pipeline.step(number, frame, seconds)
             rows.write(number, targets.with_main)
             if video:
-                video.write(annotated(frame, targets))
+                start = start if number else seconds
+                video.write(annotated(frame, targets), seconds - start)

@@ -104,6 +104,13 @@ def test_each_encoding_shows_the_picture(picture, encoding, padding, big_endian,
     assert difference(frame_from_image(message), expected(picture, encoding)) <= tolerance
 
 
+def test_a_step_need_not_be_a_whole_number_of_pixels(picture):
+    wide = cv2.resize(picture, (321, 240))
+    message = encoded(wide, "bgr8", padding=13)
+    assert message.step == 976
+    assert difference(frame_from_image(message), wide) == 0
+
+
 @pytest.fixture(scope="module")
 def walk():
     scene = demo_scene((320, 240))

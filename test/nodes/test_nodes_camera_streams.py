@@ -78,6 +78,20 @@ def test_skips_bad_images_with_one_message_for_each_cause(shared, driver):
     assert any("cut off" in line for line in lines)
 
 
+def test_skips_bad_compressed_images_and_names_the_topic_and_the_cause(shared):
+    driver = Driver(shared, "image_raw/compressed", message_type=CompressedImage)
+    driver.encode = jpeg
+    driver.find_face()
+    whole = jpeg(scene().frame(0), driver.header()).data
+    for data, cause in ((whole[: len(whole) // 2], "the JPEG image is cut off"), (b"\0\0\0\1gB", "it is a packet of H.264")):
+        line = f"on {shared.namespace}/image_raw/compressed: {cause}"
+        for _ in range(3):
+            driver.publisher.publish(CompressedImage(data=data))
+            time.sleep(0.02)
+            assert is_on(driver.step(), driver.truth)
+        assert shared.nodes.output.count(line) == 1
+
+
 def test_an_empty_frame_id_becomes_the_calibrations_or_else_the_parameter(robot):
     robot.start(frame_id="given")
     driver = Driver(robot)

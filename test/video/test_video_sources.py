@@ -52,6 +52,20 @@ def test_the_writer_takes_grey_frames_and_a_change_of_size(tmp_path):
     assert [number_of(frame) for frame in read_all(tmp_path / "a.avi")] == [10, 50]
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.avi"])
+def test_the_writer_keeps_the_frames_times(tmp_path, name):
+    with VideoWriter(tmp_path / name, 10) as video:
+        for seconds in (0, 0.1, 0.11, 1.5):
+            video.write(numbered_frame(0), seconds)
+    assert read_timed(tmp_path / name)[1] == pytest.approx([0, 0.1, 0.2, 1.5])
+
+
+def test_a_title_need_not_be_utf8(tmp_path):
+    path = write_video(tmp_path / "a.avi", 3)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert len(read_all(path)) == 3
+
+
 def test_the_writer_keeps_every_pixel_of_an_odd_size(tmp_path):
     frame = np.zeros((241, 321, 3), np.uint8)
     frame[-1] = frame[:, -1] = 255

@@ -15,6 +15,12 @@ Packet: TypeAlias = "av.Packet[Any]"
 
 # By the quarter turns, counter-clockwise, that a rotation tag asks for.
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+# Before release 19, which needs Python 3.11, PyAV refuses a video whose title is not UTF-8.
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+
+def open_container(place: str, options: dict[str, str], timeout: tuple[float, float] | None = None) -> InputContainer:
+    return av.open(place, "r", container_options=options, timeout=timeout, **_ANY_TITLE)
 
 
 class Decoder:

@@ -10,7 +10,7 @@ import av
 
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.video.base import Source, Timed, plausible_fps
-from cbr_tracker_ros.core.video.decoding import Decoder, Packet
+from cbr_tracker_ros.core.video.decoding import Decoder, Packet, open_container
 
 _HEADER_BYTES = 100  # the most that Matroska puts between two packets
 _REORDERED = 16  # the most frames that H.264 shows out of their stored order
@@ -25,7 +25,7 @@ class Video(Source):
         super().__init__(str(path))
         try:
             # FFmpeg takes "12:30.mp4" for a protocol. With sortdts it reads an AVI by its index, not by counting.
-            self._container = av.open(str(path.absolute()), "r", container_options={"fflags": "+sortdts"})
+            self._container = open_container(str(path.absolute()), {"fflags": "+sortdts"})
         except av.FFmpegError:
             raise ValueError(f"cannot read {path}: it is no video, not readable, or cut off before its index") from None
         self._format = self._container.format.name
@@ -99,10 +99,10 @@ class Video(Source):
         in_order, start, end, skipped = "matroska" in self._format, 0, 0, False
         with suppress(av.FFmpegError):  # It is reported as a cut.
             for packet in filter(lambda packet: packet.size, self._container.demux()):
-                if in_order and packet.pos:
-                    skipped |= 0 < end < packet.pos - _HEADER_BYTES
-                    # Packets that are laced together have one position.
-                    start, end = packet.pos, packet.size + (end if packet.pos == start else packet.pos)
+                if in_order and packet.pos and packet.pos != start:  # The packets of one block share a position.
+                    skipped |= start > 0 and packet.pos > end + _HEADER_BYTES
+                    start = end = packet.pos
+                end += packet.size
                 if packet.stream_index == self._stream.index:
                     self._note(packet, skipped)
                     skipped = False

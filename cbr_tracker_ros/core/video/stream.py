@@ -6,7 +6,7 @@ import av
 
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.video.addresses import without_password
-from cbr_tracker_ros.core.video.decoding import Decoder
+from cbr_tracker_ros.core.video.decoding import Decoder, open_container
 from cbr_tracker_ros.core.video.live import Live
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
@@ -29,7 +29,7 @@ class Stream(Live):
     def _connected(self) -> Generator[Frame, None, None]:
         timeout = (_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE)
         try:
-            with av.open(self._address, "r", container_options=self._options, timeout=timeout) as container:
+            with open_container(self._address, self._options, timeout) as container:
                 decoder = Decoder(container, self.name)
                 if (container.size or 0) > 0 and (container.duration or 0) > av.time_base:
                     raise ValueError(f"{self.name} gives a recording, not a camera's stream; download it first")

@@ -27,10 +27,13 @@ class VideoWriter:
         check_writable(self._path)
         self._rate = 1 / (1 / Fraction(fps)).limit_denominator(_MOST_TICKS)
         self._stream: av.VideoStream | None = None
+        self._tick = -1
         self._reformatter = VideoReformatter()
 
-    def write(self, frame: Frame) -> None:
+    def write(self, frame: Frame, seconds: float = 0.0) -> None:
+        """The frame is shown `seconds` after the start, and at least one period after the frame before."""
         picture = av.VideoFrame.from_ndarray(frame, "bgr24" if frame.ndim == 3 else "gray")
+        picture.pts = self._tick = max(self._tick + 1, round(seconds * self._rate))
         stream = self._stream = self._stream or self._open(picture)
         codec = stream.codec_context
         self._encode(self._reformatter.reformat(picture, codec.width, codec.height, codec.pix_fmt, threads=1))
