@@ -1,17 +1,24 @@
-"""The detectors, and the command line: its start, and its cost beside decoding alone."""
+"""The detectors, bags and network cameras, and the command line: its start, and its cost beside decoding alone."""
 
 import argparse
+import itertools
 import os
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import cv2
+from rosbags.rosbag2 import Reader
 
 from benchmarks.common import median_seconds, print_table
+from benchmarks.rig.bags import TYPES, jpeg, raw, record
+from benchmarks.rig.cameras import Camera
 from cbr_tracker_ros.core import DEFAULT_TRACKER, TRACKER_NAMES
 from cbr_tracker_ros.core.crowd.scan import scan
 from cbr_tracker_ros.core.detection.choice import create_detector
@@ -20,10 +27,13 @@ from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.scenes.people import audience
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Scene
+from cbr_tracker_ros.core.video.source import open_source
 from cbr_tracker_ros.core.video.writer import VideoWriter
 from cbr_tracker_ros.evaluation.sequences import find_sequences
 
 SIZES = ((160, 120), (640, 480), (1920, 1080), (3840, 2160))
+BAGS = (((640, 480), 300), ((1920, 1080), 60))
+STREAMED = 150
 DECODE = "import sys, cv2\nvideo = cv2.VideoCapture(sys.argv[1])\nwhile video.read()[0]: pass"
 
 
@@ -68,7 +78,56 @@ def start(folder: Path, tracker: str) -> None:
         ["First result, cold numba cache", seconds_of(command, 1, NUMBA_CACHE_DIR=cache), 30],
         ["First result, warm numba cache", seconds_of(command, 3, NUMBA_CACHE_DIR=cache), 2],
     ]
+    frame = one_face((640, 480), 1).frame(0)
+    cv2.imwrite(str(folder / "photo.jpg"), frame)
+    record(folder / "start", [("/eye", 1, raw(frame))])
+    for kind, name in (("video", "start.mp4"), ("photograph", "photo.jpg"), ("bag", "start")):
+        command = ["cbr-track", "run", folder / name, "--tracker", tracker]
+        rows.append([f"Every face in one frame of a {kind}", seconds_of(command, 3, NUMBA_CACHE_DIR=cache), 2])
     print_table("Starting the command line, whole process", ["Measure", "Seconds", "Target"], rows)
+
+
+def read_frames(bag: Path) -> None:
+    with open_source(str(bag)) as source:
+        for _ in source:
+            pass
+
+
+def read_messages(bag: Path) -> None:
+    """The least that a script of one's own would do."""
+    with Reader(bag) as reader:
+        for connection, _, data in reader.messages():
+            message = TYPES.deserialize_cdr(data, connection.msgtype)
+            if hasattr(message, "format"):
+                cv2.imdecode(message.data, cv2.IMREAD_COLOR)
+
+
+def bags(folder: Path) -> None:
+    rows = []
+    for (size, count), storage, encode in itertools.product(BAGS, ("MCAP", "SQLITE3"), (raw, jpeg)):
+        message = encode(one_face(size, 1).frame(0))
+        bag = record(folder / "bag", (("/eye", number / 30, message) for number in range(count)), storage)
+        times = (1000 * median_seconds(partial(read, bag), 3) / count for read in (read_messages, read_frames))
+        rows.append(["{}, {}, {}x{}".format(storage, encode.__name__, *size), count, *times])
+        shutil.rmtree(bag)
+    print_table("Reading a bag, ms a frame", ["Bag", "Frames", "rosbags alone", "As a source"], rows)
+
+
+def streams() -> None:
+    """The camera runs in this process, and the delay includes its encoding."""
+    rows = []
+    for size, scheme in itertools.product(SIZES[1:3], ("http", "rtsp")):
+        frames = list(one_face(size, 1))
+        for index, frame in enumerate(frames):
+            frame[:32, :32] = 8 * index
+        with Camera(scheme, frames) as camera, open_source(camera.address) as source:
+            start, arrivals, delays = time.monotonic(), [], []
+            for frame, _ in itertools.islice(source.timed(), STREAMED):
+                arrivals.append(time.monotonic())
+                delays.append(arrivals[-1] - camera.taken[round(frame[8:24, 8:24].mean() / 8)])
+            rate = (STREAMED - 1) / (arrivals[-1] - arrivals[0])
+        rows.append(["{}, {}x{}".format(scheme, *size), arrivals[0] - start, rate, 1000 * statistics.median(delays)])
+    print_table("A network camera at 30 Hz", ["Stream", "First frame, s", "Frames a second", "Delay, ms"], rows)
 
 
 def runs(folder: Path, tracker: str, frames: int) -> Iterator[tuple[str, list[object]]]:
@@ -101,6 +160,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         start(Path(folder), arguments.tracker)
         beside_decoding(Path(folder), arguments.tracker, arguments.frames)
+        bags(Path(folder))
+    streams()
 
 
 if __name__ == "__main__":

@@ -1,15 +1,11 @@
-"""Frames that show their own number, and videos and bags of them as other programs write them."""
+"""Frames that show their own number, and videos of them as other programs write them."""
 
 from fractions import Fraction
 
 import av
-import cv2
 import numpy as np
-from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
 
 BITS = 8
-TYPES = get_typestore(Stores.ROS2_JAZZY)
 _OPTIONS = {"libx264": {"x264-params": "bframes=2:b-adapt=0:scenecut=0:threads=1"}, "mpeg4": {"bf": "2"}}
 
 
@@ -52,35 +48,3 @@ def damage(path, start, share, noise=False):
     data[at : at + length] = np.random.default_rng(0).bytes(length) if noise else bytes(length)
     path.write_bytes(data)
     return path
-
-
-def record(path, messages, storage="MCAP", compression=None):
-    """A bag of (topic, recorded seconds, message), with each topic's type taken from its first message."""
-    bag = Writer(path, version=9, storage_plugin=StoragePlugin[storage])
-    if compression:
-        bag.set_compression(CompressionMode[compression], CompressionFormat.ZSTD)
-    with bag:
-        connections = {}
-        for topic, seconds, message in messages:
-            if topic not in connections:
-                connections[topic] = bag.add_connection(topic, message.__msgtype__, typestore=TYPES)
-            data = message if isinstance(message, bytes) else TYPES.serialize_cdr(message, message.__msgtype__)
-            bag.write(connections[topic], round(seconds * 1e9), data)
-    return path
-
-
-def raw(samples, stamp=0.0, encoding="bgr8"):
-    height, width = samples.shape[:2]
-    data = np.frombuffer(samples.tobytes(), np.uint8)
-    return TYPES.types["sensor_msgs/msg/Image"](_header(stamp), height, width, encoding, 0, len(data) // height, data)
-
-
-def jpeg(frame, stamp=0.0):
-    return TYPES.types["sensor_msgs/msg/CompressedImage"](
-        _header(stamp), "jpeg", cv2.imencode(".jpg", frame)[1].ravel()
-    )
-
-
-def _header(stamp):
-    time = TYPES.types["builtin_interfaces/msg/Time"](*divmod(round(stamp * 1e9), 10**9))
-    return TYPES.types["std_msgs/msg/Header"](time, "camera")

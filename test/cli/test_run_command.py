@@ -11,9 +11,10 @@ import time
 import cv2
 import numpy as np
 import pytest
-from footage import film, jpeg, record
-from network_cameras import PASSWORD, Camera
+from footage import film
 
+from benchmarks.rig.bags import jpeg, record
+from benchmarks.rig.cameras import PASSWORD, Camera
 from cbr_tracker_ros.cli.main import main
 from cbr_tracker_ros.cli.pipeline import Pipeline
 from cbr_tracker_ros.core import Box

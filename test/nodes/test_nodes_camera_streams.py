@@ -83,7 +83,10 @@ def test_skips_bad_compressed_images_and_names_the_topic_and_the_cause(shared):
     driver.encode = jpeg
     driver.find_face()
     whole = jpeg(scene().frame(0), driver.header()).data
-    for data, cause in ((whole[: len(whole) // 2], "the JPEG image is cut off"), (b"\0\0\0\1gB", "it is a packet of H.264")):
+    for data, cause in (
+        (whole[: len(whole) // 2], "the JPEG image is cut off"),
+        (b"\0\0\0\1gB", "it is a packet of H.264"),
+    ):
         line = f"on {shared.namespace}/image_raw/compressed: {cause}"
         for _ in range(3):
             driver.publisher.publish(CompressedImage(data=data))

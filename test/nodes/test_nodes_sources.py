@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
-from footage import raw, record
-from network_cameras import PASSWORD, Camera
 from rcl_interfaces.srv import GetParameters
 from robot_side import scene
 
+from benchmarks.rig.bags import raw, record
+from benchmarks.rig.cameras import PASSWORD, Camera
 from cbr_tracker_ros.msg import TrackedTarget
 from cbr_tracker_ros.nodes.messages import seconds_of
 

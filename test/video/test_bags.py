@@ -2,8 +2,9 @@ import sys
 
 import numpy as np
 import pytest
-from footage import TYPES, damage, jpeg, number_of, numbered_frame, raw, record
+from footage import damage, number_of, numbered_frame
 
+from benchmarks.rig.bags import TYPES, jpeg, raw, record
 from cbr_tracker_ros.core.video.source import open_source
 
 DEPTH = np.full((64, 128), 1500, np.uint16)

@@ -7,8 +7,8 @@ import traceback
 
 import pytest
 from footage import film, number_of, numbered_frame
-from network_cameras import PASSWORD, Camera
 
+from benchmarks.rig.cameras import PASSWORD, Camera
 from cbr_tracker_ros.core.video import live, stream
 from cbr_tracker_ros.core.video.addresses import without_password
 from cbr_tracker_ros.core.video.source import open_source

@@ -7,10 +7,13 @@ import socketserver
 import struct
 import threading
 import time
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import av
 import cv2
+
+from cbr_tracker_ros.core.frame import Frame
 
 PASSWORD = "s3cr3t-Word"
 _LOGIN = base64.b64encode(f"admin:{PASSWORD}".encode()).decode()
@@ -20,33 +23,36 @@ _DESCRIPTION = "v=0\r\ns=camera\r\nt=0 0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 
 class Camera(socketserver.ThreadingTCPServer):
     """Shows `frames` again and again. While `state` is "off" it hangs up, and while it is "silent" it only waits."""
 
-    def __init__(self, scheme, frames, fps=30):
+    def __init__(self, scheme: str, frames: Sequence[Frame], fps: int = 30) -> None:
         super().__init__(("127.0.0.1", 0), {"http": _Http, "rtsp": _Rtsp}[scheme])
         self.frames, self.fps, self.state, self.sent = frames, fps, "on", 0
+        #: When each frame was last taken.
+        self.taken: dict[int, float] = {}
         self.name = f"{scheme}://127.0.0.1:{self.server_address[1]}"
         self.address = self.name.replace("//", f"//admin:{PASSWORD}@") + f"/stream?pwd={PASSWORD}"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.state = "off"
         self.shutdown()
         self.server_close()
 
-    def filming(self):
+    def filming(self) -> Iterator[Frame]:
         start = time.monotonic()
         for number in itertools.count(1):
             time.sleep(max(start + number / self.fps - time.monotonic(), 0))
             if self.state == "off":
                 return
             if self.state == "on":
-                self.sent += 1
-                yield self.frames[(self.sent - 1) % len(self.frames)]
+                index, self.sent = self.sent % len(self.frames), self.sent + 1
+                self.taken[index] = time.monotonic()
+                yield self.frames[index]
 
 
 class _Connection(socketserver.StreamRequestHandler):
     disable_nagle_algorithm = True
 
-    def handle(self):
+    def handle(self) -> None:
         with contextlib.suppress(ConnectionError):
             while self.server.state != "off" and (request := self.rfile.readline().decode().split()):
                 lines = itertools.takewhile(bytes.strip, self.rfile)
@@ -57,14 +63,14 @@ class _Connection(socketserver.StreamRequestHandler):
                 else:
                     self.reply('WWW-Authenticate: Basic realm="camera"', "Content-Length: 0", status="401 Unauthorized")
 
-    def reply(self, *headers, status="200 OK", body=""):
+    def reply(self, *headers: str, status: str = "200 OK", body: str = "") -> None:
         self.wfile.write(
             (self.start.format(status) + "".join(f"{line}\r\n" for line in (*headers, "")) + body).encode()
         )
 
 
 class _Http(_Connection):
-    def answer(self, _):
+    def answer(self, _: str) -> None:
         self.reply("Content-Type: multipart/x-mixed-replace; boundary=frame")
         for frame in self.server.filming():
             jpeg = cv2.imencode(".jpg", frame)[1].tobytes()
@@ -73,7 +79,7 @@ class _Http(_Connection):
 
 
 class _Rtsp(_Connection):
-    def answer(self, method):
+    def answer(self, method: str) -> None:
         if method == "DESCRIBE":
             self.reply("Content-Type: application/sdp", f"Content-Length: {len(_DESCRIPTION)}", body=_DESCRIPTION)
         else:
@@ -81,7 +87,7 @@ class _Rtsp(_Connection):
         if method == "PLAY":
             self.play()
 
-    def play(self):
+    def play(self) -> None:
         """RFC 6184, with one unit of H.264 in each packet."""
         encoder, sequence = av.CodecContext.create("libx264", "w"), itertools.count()
         encoder.height, encoder.width = self.server.frames[0].shape[:2]
