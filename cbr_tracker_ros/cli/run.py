@@ -20,7 +20,7 @@ from cbr_tracker_ros.cli.signals import deferred_stop, on_stop
 from cbr_tracker_ros.core.box import checked_box, parse_box
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
-from cbr_tracker_ros.core.video.outputs import check_writable
+from cbr_tracker_ros.core.video.paths import check_writable
 
 if TYPE_CHECKING:
     from cbr_tracker_ros.cli.pipeline import Pipeline

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.video.paths import printable
 from cbr_tracker_ros.core.video.source import open_source
 from cbr_tracker_ros.evaluation.truth import Boxes, read_truth
 
@@ -58,7 +59,7 @@ def _sequences_in(folder: Path) -> list[Sequence]:
         if not len(truth) or np.isnan(truth[0, 0]):
             raise ValueError(f"{path}: the first row must hold the box from which tracking starts")
         name = folder.resolve().name + ("".join(path.suffixes[:-1]) or (path.suffix if len(files) > 1 else ""))
-        sequences.append(Sequence(name, _source_in(folder), truth))
+        sequences.append(Sequence(printable(name), _source_in(folder), truth))
     return sequences
 
 

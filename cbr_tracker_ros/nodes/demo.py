@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -21,6 +22,7 @@ def main() -> NoReturn:
         "--video", type=Path, default=Path("cbr_demo.mp4"), help="where to write (default: %(default)s)"
     )
     arguments = parser.parse_args()
+    del sys.argv[1:]  # ROS reads them too, and refuses a name that is not UTF-8.
     if arguments.source and Path(arguments.source).resolve() == arguments.video.resolve():
         parser.error(f"{arguments.video} is the source; name another file with --video")
 

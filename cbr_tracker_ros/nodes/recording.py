@@ -11,6 +11,7 @@ from std_srvs.srv import Trigger
 from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.video.addresses import without_password
+from cbr_tracker_ros.core.video.paths import plainly_named, printable
 from cbr_tracker_ros.core.video.writer import VideoWriter
 from cbr_tracker_ros.nodes import process
 from cbr_tracker_ros.nodes.assembly import assemble
@@ -20,7 +21,10 @@ from cbr_tracker_ros.nodes.settings import SETTINGS
 
 def recorded_nodes(source: str | None, video: Path, scratch: Path, afterwards: ExitStack) -> list[Node]:
     """Closing `afterwards` finishes the video and prints a summary."""
-    print(f"Following faces in {without_password(source or 'the built-in scene')}; Ctrl-C stops.", flush=True)
+    shown = printable(without_password(source)) if source else "the built-in scene"
+    print(f"Following faces in {shown}; Ctrl-C stops.", flush=True)
+    if source and source != printable(source):  # A parameter must be UTF-8.
+        source = str(afterwards.enter_context(plainly_named(Path(source))))
     values = {"source": source or _film_scene(scratch / "scene.avi"), "store": str(scratch / "casebase.db")}
     assembly = assemble(SETTINGS, [Parameter(name, value=value) for name, value in values.items()])
     assert assembly.tracker and assembly.camera and assembly.camera.player
@@ -68,7 +72,7 @@ class SummaryNode(Node):
             print(f"  {name:9}{count} ({count / frames:.0%})")
         print(f"Ids:       {', '.join(map(str, sorted(self._ids - {0}))) or 'none'}")
         print(f"Case base: {self._learned} (in a temporary store)")
-        print(f"Video:     {self._video.resolve()}")
+        print(f"Video:     {printable(str(self._video.resolve()))}")
 
     def _count(self, target: msg.TrackedTarget) -> None:
         if seconds_of(target.header) != self._stamp:  # The same stamp again only says that the images have stopped.

@@ -1,5 +1,6 @@
 """Starting, stopping, dying and coming back."""
 
+import os
 import re
 import signal
 import sys
@@ -152,7 +153,7 @@ def test_tracking_goes_on_while_the_manager_and_the_detector_die_and_rejoin(robo
 
 
 def test_the_demo_records_every_frame_and_leaves_nothing_else(robot):
-    video = film(robot.folder)
+    video = film(robot.folder).rename(robot.folder / os.fsdecode(b"caf\xe9.avi"))
     demo = robot.run(sys.executable, "-m", "cbr_tracker_ros.nodes.demo", video, TMPDIR=str(robot.folder))
     assert demo.wait() == 0
     assert "Frames:    60" in demo.output

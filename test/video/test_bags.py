@@ -1,3 +1,4 @@
+import os
 import sys
 
 import numpy as np
@@ -37,6 +38,11 @@ def test_a_bag_without_metadata_is_read_by_its_files_name(tmp_path, storage, pat
     with pytest.raises(ValueError, match="name one of its files"):
         numbers_in(bag)
     assert numbers_in(next(bag.glob(pattern))) == [0, 1, 2]
+
+
+def test_a_bags_folder_may_have_any_name(tmp_path):
+    bag = record(tmp_path / "bag", camera("/eye", range(3)), "SQLITE3")
+    assert numbers_in(bag.rename(tmp_path / os.fsdecode(b"caf\xe9 #1 100%41?"))) == [0, 1, 2]
 
 
 def test_a_bags_encodings_are_read_as_the_nodes_read_them(tmp_path):

@@ -1,9 +1,11 @@
 """One camera's images in a ROS 2 bag, MCAP or SQLite, read without ROS."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rosbags.interfaces import TopicInfo
 from rosbags.rosbag2 import Reader
 from rosbags.serde import SerdeError
@@ -12,6 +14,7 @@ from rosbags.typesys import Stores, get_typestore
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.video.base import Source, Timed, plausible_fps
 from cbr_tracker_ros.core.video.encodings import frame_from_compressed, frame_from_image
+from cbr_tracker_ros.core.video.paths import plainly_named
 
 _DECODERS = {"sensor_msgs/msg/Image": frame_from_image, "sensor_msgs/msg/CompressedImage": frame_from_compressed}
 _DEPTH_ENCODINGS = ("16UC1", "32FC1")
@@ -25,12 +28,19 @@ class Bag(Source):
         if path.is_dir() and not (path / "metadata.yaml").exists():
             raise ValueError(f"the bag {path} has no metadata.yaml; name one of its files, or run ros2 bag reindex")
         self._types = get_typestore(Stores.ROS2_JAZZY)  # The image messages are the same in every release.
+        self._cleanup = ExitStack()
         try:
-            self._reader = Reader(path)
-            self._reader.open()
+            # rosbags puts the path into SQLite's URI as it is, where "#" or "%" has a meaning.
+            self._reader = Reader(self._cleanup.enter_context(plainly_named(path)))
+            self._cleanup.enter_context(self._reader)
         except Exception as error:
+            self.close()
             raise ValueError(f"cannot read the bag {path}, which may be cut off: {error}") from None
-        self._topic = self._chosen(topic)
+        try:
+            self._topic = self._chosen(topic)
+        except ValueError:
+            self.close()
+            raise
         self.count = self._topic.msgcount
         self.fps = plausible_fps((self.count - 1) / max(self._reader.duration / 1e9, 1e-9))
 
@@ -38,8 +48,7 @@ class Bag(Source):
         return self._with_stand_ins(self._frames())
 
     def close(self) -> None:
-        if self._reader.is_open:
-            self._reader.close()
+        self._cleanup.close()
 
     def _chosen(self, wanted: str) -> TopicInfo:
         topics = {name: info for name, info in self._reader.topics.items() if info.msgtype in _DECODERS}
@@ -84,6 +93,6 @@ class Bag(Source):
     def _read(self, message: Any) -> tuple[Frame | Exception, int]:
         stamp = message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
         try:
-            return _DECODERS[message.__msgtype__](message), stamp
+            return np.require(_DECODERS[message.__msgtype__](message), requirements=["C", "W"]), stamp
         except ValueError as error:
             return error, stamp

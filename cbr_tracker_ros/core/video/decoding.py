@@ -20,7 +20,8 @@ _ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version_
 
 
 def open_container(place: str, options: dict[str, str], timeout: tuple[float, float] | None = None) -> InputContainer:
-    return av.open(place, "r", container_options=options, timeout=timeout, **_ANY_TITLE)
+    container: InputContainer = av.open(place, "r", container_options=options, timeout=timeout, **_ANY_TITLE)
+    return container
 
 
 class Decoder:

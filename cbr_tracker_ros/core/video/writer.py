@@ -9,7 +9,7 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.video.outputs import check_writable
+from cbr_tracker_ros.core.video.paths import check_writable
 
 _MPEG4 = ("mpeg4", "yuv420p")
 _CODECS = {".avi": ("mjpeg", "yuvj420p"), ".mkv": _MPEG4, ".mov": _MPEG4, ".mp4": _MPEG4}
