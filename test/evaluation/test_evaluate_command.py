@@ -48,7 +48,7 @@ def test_scores_of_a_run_worked_by_hand():
 
 
 def test_prints_tables_and_writes_plots(tmp_path, capsys):
-    write_sequence(tmp_path / "videos" / "walk")
+    write_sequence(tmp_path / "videos" / os.fsdecode(b"walk \xe9"))
     assert main(["evaluate", "videos", "--tracker", "cbr", "--tracker", "two_frame"]) == 0
     printed = capsys.readouterr().out
     assert all(word in printed for word in ("walk", "two_frame", "success AUC", "precision", "long-term F", "ms"))
