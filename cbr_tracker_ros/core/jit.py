@@ -4,16 +4,25 @@ import fcntl
 import logging
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+# numba cannot be imported beside an older `coverage`, such as the one that colcon brings on Ubuntu 24.04.
+_coverage = sys.modules.get("coverage")
+sys.modules["coverage"] = cast(Any, None)
+try:
+    import numba
+    from numba.core import event
+    from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
+finally:
+    del sys.modules["coverage"]
+    if _coverage:
+        sys.modules["coverage"] = _coverage
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

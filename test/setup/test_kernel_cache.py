@@ -55,3 +55,11 @@ def test_cached_kernels_do_not_load_scipy():
     for _ in range(2):
         done = subprocess.run([sys.executable, "-c", WARM_UP], capture_output=True, text=True, check=True)
     assert done.stdout == "False\n"
+
+
+@pytest.mark.parametrize("before", ["pass", "import coverage"])
+def test_kernels_load_beside_a_coverage_that_numba_cannot_use(tmp_path, before):
+    """Like Ubuntu 24.04's, this one has no `types.Tracer`."""
+    (tmp_path / "coverage.py").write_text("import types\nversion = 'old'\n")
+    code = f"{before}; import cbr_tracker_ros.core.jit, coverage; print(coverage.version)"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "old\n"

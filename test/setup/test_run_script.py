@@ -1,5 +1,7 @@
 """The quick promises of `./run`. Those that need a fresh clone are checked by scripts/check-installs."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +16,18 @@ after_set_up = pytest.mark.skipif(ROOT / ".run" not in Path(sys.prefix).parents,
 def test_a_wrong_command_gets_the_usage(arguments):
     done = subprocess.run([ROOT / "run", *arguments], capture_output=True, text=True)
     assert (done.returncode, done.stderr[:6]) == (2, "usage:")
+
+
+def test_arm_without_ros_is_told_what_works(tmp_path):
+    shutil.copy(ROOT / "run", tmp_path)
+    shutil.copytree(ROOT / "requirements", tmp_path / "requirements")
+    (tmp_path / "uname").write_text("#!/bin/sh\necho aarch64\n")
+    (tmp_path / "uname").chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = subprocess.run([tmp_path / "run", "demo"], env=environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "no wheels for aarch64" in done.stderr
+    assert "pip install ." in done.stderr
 
 
 @after_set_up
