@@ -13,7 +13,7 @@
     loop: false
     # For images that have no frame_id, nor a calibration with one.
     frame_id: "camera_optical_frame"
-    # Which topic to read. With auto, it is image_raw/compressed only while image_raw is silent.
+    # Which topic to read. With auto, it is image_raw/compressed while image_raw is silent or loses images.
     transport: "auto"
 
 /**/tracker:

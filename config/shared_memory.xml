@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   Fast DDS's default shared-memory segment is smaller than one 640x480 image, so most best-effort images are lost.
-  The nodes load this profile themselves. Give it to the camera driver too:
+  The nodes load this profile where sockets are too small for large_sockets.xml. The driver needs it too:
     export FASTRTPS_DEFAULT_PROFILES_FILE=/path/to/shared_memory.xml
 -->
 <dds xmlns="http://www.eprosima.com">

@@ -2,26 +2,22 @@
 
 import posixpath
 
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument
 from launch_ros.actions import Node
 
-from cbr_tracker_ros.nodes.launching import camera_nodes, node, shared_arguments
+from cbr_tracker_ros.nodes.launching import Arguments, bridge, camera_nodes, description, node
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument("cameras", default_value="left,right", description="Namespaces, with commas."),
-            DeclareLaunchArgument("sources", default_value="", description="A file or device for each, with commas."),
-            *shared_arguments(),
-            OpaqueFunction(function=nodes),
-        ]
-    )
+    arguments = [
+        DeclareLaunchArgument("cameras", default_value="left,right", description="Namespaces, with commas."),
+        DeclareLaunchArgument("sources", default_value="", description="A file or device for each, with commas."),
+    ]
+    return description(arguments, nodes)
 
 
-def nodes(context: LaunchContext) -> list[Node]:
-    given = context.launch_configurations
+def nodes(given: Arguments) -> list[Node]:
     cameras = [name.strip() for name in given["cameras"].split(",")]
     sources = [name.strip() for name in given["sources"].split(",")] if given["sources"] else [""] * len(cameras)
     if not all(cameras) or len(set(cameras)) < len(cameras):
@@ -36,4 +32,4 @@ def nodes(context: LaunchContext) -> list[Node]:
         if source:
             values["frame_id"] = f"{camera.strip('/')}_optical_frame"
         started += camera_nodes(given, posixpath.join(root, camera), values, with_manager=False)
-    return started
+    return started + bridge(given, root, "face", cameras)

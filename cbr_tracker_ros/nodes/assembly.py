@@ -12,7 +12,7 @@ from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.nodes.base import ManagedNode
 from cbr_tracker_ros.nodes.camera.node import CameraNode
 from cbr_tracker_ros.nodes.settings import SETTINGS
-from cbr_tracker_ros.nodes.spelling import refuse_misspelt_nodes, refuse_unknown_parameters
+from cbr_tracker_ros.nodes.spelling import check_names
 
 if TYPE_CHECKING:
     from cbr_tracker_ros.nodes.casebase.node import CaseBaseNode
@@ -48,7 +48,5 @@ def assemble(names: Collection[str], overrides: Sequence[Parameter] = ()) -> Ass
 
         detector = DetectorNode(tracker.scans.requests if tracker else None, overrides)
     assembly = Assembly(casebase, detector, tracker, camera)
-    nodes = assembly.in_starting_order()
-    refuse_misspelt_nodes(sys.argv, running=[node.get_name() for node in nodes])
-    refuse_unknown_parameters(nodes, elsewhere=SETTINGS.keys() - names)
+    check_names(sys.argv, assembly.in_starting_order(), elsewhere=SETTINGS.keys() - names)
     return assembly

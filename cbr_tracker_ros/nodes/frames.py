@@ -53,4 +53,4 @@ def receive_frames(node: ManagedNode, topic: str, sender: FrameOutput | None, re
     if sender:
         sender.listeners.append(receive)
     else:
-        MatchedInput(node.create_lane(), Image, node.resolve_topic_name(topic), convert).listen()
+        MatchedInput(node.create_lane(), Image, node.resolve_topic_name(topic), convert, of_camera=True).listen()

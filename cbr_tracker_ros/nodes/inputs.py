@@ -1,30 +1,32 @@
 """Subscriptions to a camera driver's topics, whatever their names and QoS."""
 
 import posixpath
+import time
 from collections.abc import Callable
 from typing import Any
 
-from ament_index_python import get_package_share_path
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from cbr_tracker_ros.nodes.lane import Lane
+from cbr_tracker_ros.nodes.losses import Losses
 
 # With room for one, a hiccup of two frame periods would lose a frame. Each further place adds a period of delay
 # under overload.
 _WAITING = 2
 
 
-def shared_memory_profile() -> str:
-    """The Fast DDS profile with which a sender's large images arrive whole."""
-    return str(get_package_share_path("cbr_tracker_ros") / "config" / "shared_memory.xml")
-
-
-def image_topic(node: Node) -> str:
+def image_topic(node: Node, namespace: str = "") -> str:
     """Where `image_raw` leads. Naming the compressed topic there means its raw one."""
-    return str(node.resolve_topic_name("image_raw")).removesuffix("/compressed")
+    return str(node.resolve_topic_name(posixpath.join(namespace, "image_raw"))).removesuffix("/compressed")
+
+
+def frames_topic(node: Node, namespace: str = "") -> str:
+    """Where the camera node publishes: never on the driver's topic, where it would hear itself."""
+    usual, other = (node.resolve_topic_name(posixpath.join(namespace, "camera", name)) for name in ("image", "frames"))
+    return str(other if usual == image_topic(node, namespace) else usual)
 
 
 def compressed_topic(node: Node) -> str:
@@ -46,11 +48,18 @@ class MatchedInput:
 
     No one QoS will do: a reliable subscriber hears nothing from a best-effort camera, and a best-effort
     subscriber loses most of a reliable camera's large images.
-    `receive` is given the message and how many were missed before it.
+    `receive` is given the message and how many were missed before it. A topic `of_camera` must have one publisher.
     """
 
     def __init__(
-        self, lane: Lane, message_type: Any, topic: str, receive: Callable[[Any, int], None], *, raw: bool = False
+        self,
+        lane: Lane,
+        message_type: Any,
+        topic: str,
+        receive: Callable[[Any, int], None],
+        *,
+        raw: bool = False,
+        of_camera: bool = False,
     ) -> None:
         self.topic = topic
         self._lane = lane
@@ -60,7 +69,9 @@ class MatchedInput:
         self._wanted = False
         self._subscription: Subscription | None = None
         self._offers: dict[bytes, QoSProfile] = {}
-        self._sequence = 0
+        self._of_camera = of_camera
+        self.losses = Losses()
+        self._began = self._ended = 0.0
 
     def listen(self, wanted: bool = True) -> None:
         """Subscribe or unsubscribe. Any thread may call this."""
@@ -70,11 +81,11 @@ class MatchedInput:
 
     def _match(self, _event: object = None) -> None:
         node, qos = self._lane.node, self._newest_offer()
+        self.losses = Losses()
         if self._subscription and not (self._wanted and self._subscription.qos_profile == qos):
             node.destroy_subscription(self._subscription)
             self._subscription = None
         if self._wanted and not self._subscription:
-            self._sequence = 0
             self._subscription = node.create_subscription(
                 self._message_type,
                 self.topic,
@@ -99,7 +110,17 @@ class MatchedInput:
         return qos
 
     def _take(self, message: Any, info: dict[str, Any]) -> None:
-        sequence = info.get("publication_sequence_number") or 0
-        missed = max(sequence - self._sequence - 1, 0) if self._sequence else 0
-        self._sequence = sequence
+        assert self._subscription
+        now, warned = time.monotonic(), self.losses.mixed
+        missed = self.losses.note(
+            info.get("publication_sequence_number") or 0,
+            senders=self._subscription.get_publisher_count(),
+            waited=now - self._ended > self._ended - self._began,
+        )
+        if self._of_camera and self.losses.mixed and not warned:
+            self._lane.node.get_logger().warning(
+                f"Several publishers send images on {self.topic}, and they are tracked as one camera's. "
+                "Give each camera a topic of its own, and use multi_camera.launch.py."
+            )
         self._receive(message, missed)
+        self._began, self._ended = now, time.monotonic()

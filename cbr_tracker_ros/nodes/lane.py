@@ -5,8 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup, MutuallyExclusiveCallbackGroup
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 
 
 def spawn(work: Callable[[], object]) -> threading.Thread:
@@ -35,6 +37,11 @@ class Lane(SingleThreadedExecutor):
 
     def can_execute(self, entity: Any) -> bool:
         return entity.callback_group is self.group and bool(super().can_execute(entity))
+
+    def create_publisher(self, message_type: Any, topic: str, depth: int) -> Publisher:
+        """One that this lane may destroy. rclpy's default event handlers would leave it in another lane's wait set."""
+        no_events = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.node.create_publisher(message_type, topic, depth, event_callbacks=no_events)
 
     def start(self) -> None:
         self._thread = spawn(self._serve)

@@ -7,9 +7,11 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from importlib.util import find_spec
 from typing import Any, NoReturn
 
 _SECONDS_TO_CLOSE = 1.5
+_SECONDS_UNTIL_KILLED = 2.0
 _SECONDS_TO_FINISH_STARTING = 0.5
 # Tracking gives up the interpreter lock many times in a frame. Beside a busy thread, such as a case-base
 # update, each would cost Python's default of 5 ms.
@@ -45,8 +47,11 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
 
     threading.excepthook = lambda _: None  # Work that is cut short may fail; nobody waits for it any more.
     closing = threading.Thread(target=_close, args=(starting, running), daemon=True)
+    # DDS can hang while it closes, and rclpy holds the interpreter lock meanwhile. Only the kernel can end that.
+    signal.setitimer(signal.ITIMER_REAL, _SECONDS_UNTIL_KILLED)
     closing.start()
     closing.join(_SECONDS_TO_CLOSE)
+    signal.setitimer(signal.ITIMER_REAL, 0)
     try:
         if afterwards:
             afterwards()
@@ -58,6 +63,8 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
 
 
 def _start(make_nodes: Callable[[], Sequence[Any]], running: ExitStack) -> None:
+    if find_spec("rclpy.event_handler") is None:
+        raise OSError("the nodes need ROS 2 Jazzy or Kilted; on Humble, only cbr-track and the Python API work")
     from cbr_tracker_ros.nodes.serving import serve
 
     serve(make_nodes, running)

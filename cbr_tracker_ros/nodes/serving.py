@@ -16,15 +16,15 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import try_shutdown
 
 from cbr_tracker_ros.nodes.base import ManagedNode
-from cbr_tracker_ros.nodes.inputs import shared_memory_profile
 from cbr_tracker_ros.nodes.lane import Lane
+from cbr_tracker_ros.nodes.transports import choose_profile
 
 _PACKAGE = "cbr_tracker_ros"
 
 
 def serve(make_nodes: Callable[[], Sequence[Node]], running: ExitStack) -> None:
     """Start the nodes in order, each on threads of its own. Closing `running` stops them."""
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", shared_memory_profile())
+    choose_profile()
     logging.getLogger(_PACKAGE).addHandler(_RosLog())
     cv2.setNumThreads(1)  # On images of this size, its thread pool costs more than it saves.
     try:

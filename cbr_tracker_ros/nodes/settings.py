@@ -25,7 +25,7 @@ class CameraSettings(Settings):
     )
     transport: str = setting(
         "auto",
-        "Which topic to read. With auto, it is image_raw/compressed only while image_raw is silent.",
+        "Which topic to read. With auto, it is image_raw/compressed while image_raw is silent or loses images.",
         choices=("auto", "raw", "compressed"),
         live=True,
     )

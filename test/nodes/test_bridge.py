@@ -32,7 +32,7 @@ def definitions(package):
 
 def target(number, box=BOX, state=TrackedTarget.TRACKING, *, placed=True):
     message = TrackedTarget(header=HEADER, id=number, state=state, box=box_message(box), confidence=0.75)
-    message.landmarks = LANDMARKS
+    message.landmarks, message.orientation_valid = LANDMARKS, placed
     if placed:
         pose = estimate_pose(Camera(320, 240, 300, 300, 160, 120), box, PoseSettings(), TargetKind.FACE)
         message.pose, message.pose_valid = pose_message(pose), True
@@ -98,6 +98,15 @@ def test_an_object_has_a_frame_but_no_gaze(robot):
     assert frame.child_frame_id == f"object_{name_of(robot, 1)}"
 
 
+def test_a_face_whose_turn_is_unknown_has_no_gaze(robot):
+    tf = definitions("tf2_msgs")
+    tracker = FakeTracker(robot)
+    tracker.targets[0].orientation_valid = False
+    heard = robot.listen(tf.TFMessage, "/tf")
+    [frame] = tracker.until(lambda: heard)[0].transforms
+    assert frame.child_frame_id == f"face_{name_of(robot, 1)}"
+
+
 def test_detections_are_given_by_their_centres(robot):
     vision = definitions("vision_msgs")
     tracker = FakeTracker(robot)
@@ -139,6 +148,30 @@ def test_a_faces_topics_end_with_it_and_all_faces_end_with_the_tracker(robot):
     tracker.until(lambda: len(tracked[-1].ids) == 2 and not robot.node.count_publishers(topic))
     robot.node.destroy_publisher(tracker.publisher)
     robot.until(lambda: not tracked[-1].ids)
+
+
+def test_survives_a_thousand_departures(robot):
+    hri = definitions("hri_msgs")
+    tracker = FakeTracker(robot, humans="humans")
+    tracked = robot.listen(hri.IdsList, "humans/faces/tracked")
+    for first in range(1, 1006, 5):
+        tracker.targets = [target(number, placed=False) for number in range(first, first + 5)]
+        tracker.until(lambda first=first: tracked and name_of(robot, first) in tracked[-1].ids)
+    assert robot.processes[0].stop() == 0
+    assert "Traceback" not in robot.processes[0].output
+
+
+def test_a_known_face_is_matched_with_its_person_until_that_no_longer_holds(robot):
+    hri = definitions("hri_msgs")
+    tracker = FakeTracker(robot)
+    heard = robot.listen(hri.IdsMatch, "/humans/candidate_matches")
+    tracker.targets[0].person, tracker.targets[0].person_confidence = "7f3a", 0.875
+    tracker.until(lambda: len(heard) > 1)
+    match = hri.IdsMatch(id1="p7f3a", id1_type=hri.IdsMatch.PERSON, id2=name_of(robot, 1), id2_type=hri.IdsMatch.FACE)
+    match.confidence = 0.875
+    assert heard[:2] == [match, match]
+    tracker.targets[0].person, match.confidence = "", 0.0
+    tracker.until(lambda: heard[-1] == match)
 
 
 @pytest.mark.parametrize("image_first", [True, False])

@@ -3,10 +3,13 @@
 import re
 import shlex
 import shutil
+import signal
 from pathlib import Path
 
+import psutil
 import pytest
 from robot_side import Driver, film, is_on, scene
+from sensor_msgs.msg import Image
 
 from cbr_tracker_ros.msg import TrackedTarget
 
@@ -65,6 +68,65 @@ def test_a_misspelt_parameter_ends_the_whole_launch(robot):
     assert "did you mean autosave" in system.output
 
 
+def test_one_humans_tree_serves_all_cameras_and_its_bridge_comes_back(robot):
+    hri = pytest.importorskip("hri_msgs.msg", reason="the message package hri_msgs is not installed")
+    system = launch(robot, "multi_camera", cameras="front,back", bridge="true", image_topic="camera/image")
+    drivers = [Driver(robot, f"{name}/camera/image", f"{name}/tracker/target") for name in ("front", "back")]
+    tracked = robot.listen(hri.IdsList, "/humans/faces/tracked")
+
+    def both_are_listed():
+        names = {
+            f"t{driver.step().id}_{robot.namespace[1:]}_{name}"
+            for driver, name in zip(drivers, ("front", "back"), strict=True)
+        }
+        return tracked and set(tracked[-1].ids) == names
+
+    robot.until(both_are_listed)
+    pictures = robot.listen(Image, f"/humans/faces/{tracked[-1].ids[0]}/cropped")
+    robot.until(lambda: both_are_listed() and pictures)
+    child(system, "bridge").send_signal(signal.SIGKILL)
+    robot.until(lambda: system.output.count("bridge]: Active") == 2)
+    tracked.clear()
+    robot.until(both_are_listed)
+
+
+def child(system, executable):
+    children = psutil.Process(system.popen.pid).children()
+    return next(each for each in children if any(word.endswith(f"/{executable}") for word in each.cmdline()))
+
+
+ROBOTS_LAUNCH_FILE = """
+<launch>
+  <arg name="params_file" default="navigation.yaml"/>
+  <executable cmd="sleep 1000"/>
+  <include file="$(find-pkg-share cbr_tracker_ros)/launch/face_tracking.launch.py">{}</include>
+  <arg name="store" default="its own"/>
+  <log message="the store is $(var store)"/>
+</launch>
+"""
+
+
+def include(robot, arguments):
+    (robot.folder / "navigation.yaml").write_text("/**:\n  ros__parameters:\n    wheel_radius: 0.1\n")
+    (robot.folder / "robot.launch.xml").write_text(ROBOTS_LAUNCH_FILE.format(arguments))
+    return robot.run("ros2", "launch", "robot.launch.xml", f"namespace:={robot.namespace}")
+
+
+def test_an_including_launch_file_keeps_its_arguments_and_outlives_the_tracker(robot):
+    system = include(robot, '<arg name="composed" value="false"/>')
+    robot.until(lambda: system.output.count("]: Active") == 4)
+    assert "store is its own" in system.output
+    child(system, "tracker").send_signal(signal.SIGKILL)
+    robot.until(lambda: system.output.count("has finished cleanly") == 3)
+    assert [each.name() for each in psutil.Process(system.popen.pid).children()] == ["sleep"]
+    assert system.output.count("process started") == 5
+
+
+def test_an_including_launch_file_can_pass_a_parameter_file_on(robot):
+    system = include(robot, '<arg name="params_file" value="$(var params_file)"/>')
+    robot.until(lambda: "unknown parameter wheel_radius" in system.output)
+
+
 def manual_commands(start):
     text = (ROOT / "docs" / "robot.md").read_text()
     return [shlex.split(line, comments=True) for line in re.findall(rf"^ros2 (?:{start}) .*$", text, re.MULTILINE)]
@@ -90,6 +152,6 @@ def test_the_manuals_service_and_parameter_commands_succeed(robot):
     commands = manual_commands("service|param")
     assert commands
     for command in commands:
-        call = robot.run(*command, *(["--no-daemon"] if command[1] == "param" else []))
+        call = robot.run(*command, *(["--no-daemon", "--spin-time", "5"] if command[1] == "param" else []))
         assert call.wait() == 0
         assert re.search("success=True|successful|cases=", call.output), command

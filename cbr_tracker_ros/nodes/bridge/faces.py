@@ -1,25 +1,24 @@
 """Targets as ROS4HRI faces (REP 155)."""
 
 import math
-from collections import deque
+import time
+from collections.abc import Sequence
+from functools import partial
 
-from hri_msgs.msg import FacialLandmarks, IdsList, NormalizedRegionOfInterest2D
-from rclpy.node import Node
+from hri_msgs.msg import FacialLandmarks, IdsList, IdsMatch, NormalizedRegionOfInterest2D
 from sensor_msgs.msg import Image
 
-from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.features.window import as_colour, cut
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.msg import TrackedTarget, TrackedTargetArray
-from cbr_tracker_ros.nodes.bridge.base import in_sight, public_id
+from cbr_tracker_ros.nodes.bridge.base import Camera, in_sight
+from cbr_tracker_ros.nodes.bridge.listing import Listing
+from cbr_tracker_ros.nodes.bridge.matches import Matches
+from cbr_tracker_ros.nodes.bridge.pictures import Pairing, crop
 from cbr_tracker_ros.nodes.images import frame_from_image, image_from_frame
-from cbr_tracker_ros.nodes.inputs import MatchedInput
+from cbr_tracker_ros.nodes.inputs import MatchedInput, frames_topic
 from cbr_tracker_ros.nodes.lane import Lane
 from cbr_tracker_ros.nodes.messages import box_from
 
-_PICTURE_SIZE = (128, 128)
-# How many frames apart an image and its targets may arrive.
-_MOST_WAITING = 4
 # The person's right is the image's left.
 _LANDMARK_CODES = (
     FacialLandmarks.RIGHT_PUPIL,
@@ -31,61 +30,51 @@ _LANDMARK_CODES = (
 
 
 class Faces:
-    """Lists the faces in view, and gives each its own topics for as long as it is listed. Call it on `lane`."""
+    """Lists the faces in view of all cameras, and gives each its own topics while it is listed. Call it on `lane`."""
 
-    def __init__(self, lane: Lane, humans: str) -> None:
-        self._node = lane.node
-        self._prefix = f"{humans}/faces"
-        self._tracked = self._node.create_publisher(IdsList, f"{self._prefix}/tracked", 1)
-        self._faces: dict[str, _Face] = {}
-        self._camera = MatchedInput(lane, Image, self._node.resolve_topic_name("camera/image"), self._take_image)
-        self._images: deque[Image] = deque(maxlen=_MOST_WAITING)
-        self._unpictured: deque[TrackedTargetArray] = deque(maxlen=_MOST_WAITING)
+    def __init__(self, lane: Lane, humans: str, cameras: Sequence[Camera]) -> None:
+        self._tracked = lane.create_publisher(IdsList, f"{humans}/faces/tracked", 1)
+        self._candidates = lane.create_publisher(IdsMatch, f"{humans}/candidate_matches", 100)
+        self._listing = Listing(lambda name: _Face(lane, f"{humans}/faces/{name}"))
+        self._matches = Matches()
+        self._pairings = {camera: Pairing(partial(self._publish_pictures, camera)) for camera in cameras}
+        self._images = {
+            camera: MatchedInput(lane, Image, frames_topic(lane.node, camera.given), pairing.add_image)
+            for camera, pairing in self._pairings.items()
+        }
 
-    def publish(self, targets: TrackedTargetArray) -> None:
-        names = [public_id(self._node, target) for target in targets.targets]
-        for name in self._faces.keys() - names:
-            self._faces.pop(name).close()
-        for name in names - self._faces.keys():
-            self._faces[name] = _Face(self._node, f"{self._prefix}/{name}")
-        self._tracked.publish(IdsList(header=targets.header, ids=names))
-        for face, target in self._listed(targets):
+    def publish(self, camera: Camera, targets: TrackedTargetArray) -> None:
+        self._listing.update(camera, targets.targets)
+        listed = self._listing.targets
+        self._tracked.publish(IdsList(header=targets.header, ids=list(listed)))
+        for name, person, confidence in self._matches.due(listed, time.monotonic()):
+            match = IdsMatch(id1=person, id1_type=IdsMatch.PERSON, id2=name, id2_type=IdsMatch.FACE)
+            match.confidence = confidence
+            self._candidates.publish(match)
+        faces = self._listing.faces_of(camera, in_sight(targets))
+        for face, target in faces:
             face.publish_place(target, targets.image_width, targets.image_height)
-        self._camera.listen(any(face.pictures_wanted for face in self._faces.values()))
-        self._unpictured.append(targets)
-        self._publish_pictures()
+        self._images[camera].listen(
+            any(face.pictures_wanted for face, _ in self._listing.faces_of(camera, targets.targets))
+        )
+        self._pairings[camera].add_targets(targets)
 
-    def _listed(self, targets: TrackedTargetArray) -> list[tuple["_Face", TrackedTarget]]:
-        return [
-            (face, target) for target in in_sight(targets) if (face := self._faces.get(public_id(self._node, target)))
-        ]
-
-    def _take_image(self, image: Image, _missed: int) -> None:
-        self._images.append(image)
-        self._publish_pictures()
-
-    def _publish_pictures(self) -> None:
-        """Cut faces only out of the very image in which they were found."""
-        for targets in reversed(self._unpictured):
-            for image in reversed(self._images):
-                if image.header == targets.header:
-                    frame = frame_from_image(image)
-                    for face, target in self._listed(targets):
-                        face.publish_pictures(target, frame)
-                    self._images.remove(image)
-                    self._unpictured.remove(targets)
-                    return
+    def _publish_pictures(self, camera: Camera, targets: TrackedTargetArray, image: Image) -> None:
+        frame = frame_from_image(image)
+        for face, target in self._listing.faces_of(camera, in_sight(targets)):
+            face.publish_pictures(target, frame)
 
 
 class _Face:
     """One face's topics."""
 
-    def __init__(self, node: Node, prefix: str) -> None:
-        self._node = node
-        self._roi = node.create_publisher(NormalizedRegionOfInterest2D, f"{prefix}/roi", 1)
-        self._landmarks = node.create_publisher(FacialLandmarks, f"{prefix}/landmarks", 1)
-        self._cropped = node.create_publisher(Image, f"{prefix}/cropped", 1)
-        self._aligned = node.create_publisher(Image, f"{prefix}/aligned", 1)
+    def __init__(self, lane: Lane, prefix: str) -> None:
+        self._node = lane.node
+        self._roi = lane.create_publisher(NormalizedRegionOfInterest2D, f"{prefix}/roi", 1)
+        self._landmarks = lane.create_publisher(FacialLandmarks, f"{prefix}/landmarks", 1)
+        self._cropped = lane.create_publisher(Image, f"{prefix}/cropped", 1)
+        self._aligned = lane.create_publisher(Image, f"{prefix}/aligned", 1)
+        self._slope_of_eyes = 0.0  # Kept, since most frames have no landmarks.
 
     @property
     def pictures_wanted(self) -> bool:
@@ -101,6 +90,9 @@ class _Face:
             _share(y + h, height),
         )
         self._roi.publish(roi)
+        if target.landmarks:
+            left_x, left_y, right_x, right_y = target.landmarks[:4]
+            self._slope_of_eyes = math.atan2(right_y - left_y, right_x - left_x)
         if target.landmarks and self._landmarks.get_subscription_count():
             message = FacialLandmarks(header=target.header, width=width, height=height)
             for code, x, y in zip(_LANDMARK_CODES, target.landmarks[::2], target.landmarks[1::2], strict=True):
@@ -109,11 +101,9 @@ class _Face:
             self._landmarks.publish(message)
 
     def publish_pictures(self, target: TrackedTarget, frame: Frame) -> None:
-        box = box_from(target.box)
-        square = Box.around(*box.centre, max(box.w, box.h), max(box.w, box.h))
-        for publisher, angle in ((self._cropped, 0.0), (self._aligned, _slope_of_eyes(target))):
+        for publisher, angle in ((self._cropped, 0.0), (self._aligned, self._slope_of_eyes)):
             if publisher.get_subscription_count():
-                publisher.publish(image_from_frame(as_colour(cut(frame, square, _PICTURE_SIZE, angle)), target.header))
+                publisher.publish(image_from_frame(crop(frame, box_from(target.box), angle), target.header))
 
     def close(self) -> None:
         for publisher in (self._roi, self._landmarks, self._cropped, self._aligned):
@@ -122,10 +112,3 @@ class _Face:
 
 def _share(pixels: float, side: int) -> float:
     return min(max(pixels / side, 0.0), 1.0)
-
-
-def _slope_of_eyes(target: TrackedTarget) -> float:
-    if not target.landmarks:
-        return 0.0
-    left_x, left_y, right_x, right_y = target.landmarks[:4]
-    return math.atan2(right_y - left_y, right_x - left_x)

@@ -20,6 +20,7 @@ from cbr_tracker_ros.core.frame import MAX_SIDE, Frame
 from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot, receive_frames
+from cbr_tracker_ros.nodes.inputs import frames_topic
 from cbr_tracker_ros.nodes.messages import box_from, seconds_of
 from cbr_tracker_ros.nodes.meter import Meter
 from cbr_tracker_ros.nodes.settings import SETTINGS, TrackerSettings
@@ -53,7 +54,7 @@ class TrackerNode(ManagedNode):
         self.create_command(InitTracker, "tracker/init", self._init)
         self.create_command(SelectTarget, "tracker/select", self._select)
         self.create_command(Trigger, "tracker/reset", self._reset)
-        receive_frames(self, "camera/image", camera, self._track)
+        receive_frames(self, frames_topic(self), camera, self._track)
 
     def prepare(self) -> None:
         self._crowd.warm_up()
