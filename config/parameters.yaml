@@ -33,6 +33,10 @@
     target_size: 0.0
     # The images are rectified, so the calibration's P holds for them, and not K and D.
     rectified: false
+    # The depth image shows the colour image's view, whatever its frame_id and shape.
+    depth_aligned: false
+    # The TF frame for poses and velocities, such as odom, for a camera that moves. Empty: the image's frame.
+    fixed_frame: ""
     # X,Y,W,H of a target to follow from the first image, as with tracker/init.
     first_box: ""
     # Seconds without an image after which targets are lost. Longer suits a slow camera, but warns a robot later.

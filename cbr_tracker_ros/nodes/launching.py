@@ -41,7 +41,7 @@ _TEXTS = {
     "namespace": "The namespace of all nodes.",
     "image_topic": "The driver's raw image topic, in place of image_raw.",
     "info_topic": "The CameraInfo topic, in place of camera_info beside the image.",
-    "depth_topic": "A depth image aligned with the colour image.",
+    "depth_topic": "A depth image, aligned with the colour image or with a calibration beside it.",
     "params_file": "A file of parameters, such as a copy of config/parameters.yaml.",
     "tracker": "The tracker's name.",
     "store": "The case base's file.",

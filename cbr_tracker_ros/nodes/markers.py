@@ -7,7 +7,6 @@ from geometry_msgs.msg import Point, Pose, Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from cbr_tracker_ros.core.geometry.pose import UNKNOWN_VARIANCE
 from cbr_tracker_ros.msg import TrackedTarget, TrackedTargetArray
 
 _BALL_SIZE = 0.18
@@ -22,8 +21,8 @@ def markers_for(targets: TrackedTargetArray) -> MarkerArray:
     markers = [Marker(header=targets.header, action=Marker.DELETEALL)]
     for target in targets.targets:
         if target.pose_valid and target.state != TrackedTarget.LOST:
-            markers += [_ball(target), _label(target)]
-            if target.pose.covariance[-1] < UNKNOWN_VARIANCE:
+            markers += [_ball(target), _label(target, optical=target.header.frame_id == targets.header.frame_id)]
+            if target.orientation_valid:
                 markers.append(_marker(target, "facing", Marker.ARROW, Vector3(x=0.3, y=0.02, z=0.02)))
     return MarkerArray(markers=markers)
 
@@ -32,11 +31,13 @@ def _ball(target: TrackedTarget) -> Marker:
     return _marker(target, "target", Marker.SPHERE, Vector3(x=_BALL_SIZE, y=_BALL_SIZE, z=_BALL_SIZE))
 
 
-def _label(target: TrackedTarget) -> Marker:
+def _label(target: TrackedTarget, *, optical: bool) -> Marker:
+    """Above the ball: up is -y in an optical frame, and z in a fixed one."""
     marker = _marker(target, "label", Marker.TEXT_VIEW_FACING, Vector3(z=0.08))
     centre = target.pose.pose.position
-    marker.pose = Pose(position=Point(x=centre.x, y=centre.y - _BALL_SIZE, z=centre.z))
-    marker.text = f"{target.id}:{target.confidence:.2f}"
+    y, z = (centre.y - _BALL_SIZE, centre.z) if optical else (centre.y, centre.z + _BALL_SIZE)
+    marker.pose = Pose(position=Point(x=centre.x, y=y, z=z))
+    marker.text = "\n".join(filter(None, [target.name or target.person, f"{target.id}:{target.confidence:.2f}"]))
     return marker
 
 

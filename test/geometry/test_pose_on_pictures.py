@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from benchmarks.pose import head_in
 from cbr_tracker_ros.core import TargetKind, create_tracker
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.geometry import Camera, PoseSettings, estimate_pose
@@ -62,8 +63,8 @@ def test_photographed_head_turns_are_measured_within_the_stated_covariance(
     surprises = []
     truth = Rotation.from_matrix([[0, 1, 0], [0, 0, -1], [-1, 0, 0]]) * Rotation.from_euler("z", yaw, degrees=True)
     for path in sorted((shared_data / "portraits" / folder).iterdir())[:25]:
-        face = detector.detect(cv2.imread(str(path)))[0]
-        pose = estimate_pose(camera, face.box, PoseSettings(), TargetKind.FACE, face.landmarks)
+        picture = cv2.imread(str(path))
+        pose = estimate_pose(camera, detector.detect(picture)[0].box, PoseSettings(), TargetKind.FACE, head_in(picture))
         error = (Rotation.from_quat(pose.orientation) * truth.inv()).as_rotvec()
         errors.append(np.linalg.norm(error))
         surprises.append(abs(error[1]) / np.sqrt(pose.covariance[4, 4]))

@@ -218,11 +218,14 @@ class Driver:
         """Each has a frame_id of its own, by which its answer is known whatever its stamp."""
         return Header(stamp=self.robot.node.get_clock().now().to_msg(), frame_id=f"{id(self)}_{next(self._numbers)}")
 
+    def is_answer(self, target, image):
+        return target.header == image.header
+
     def send(self, image):
         """Sends it again after a second of silence, since the two sides of a topic match at different moments."""
 
         def answer():
-            return next((item for item in self.answers[first:] if item.header == image.header), None)
+            return next((item for item in self.answers[first:] if self.is_answer(item, image)), None)
 
         first, sent = len(self.answers), -1.0
 

@@ -116,7 +116,7 @@ def test_a_pose_needs_a_calibration_and_prefers_depth(robot):
     millimetres.data = np.full((120, 160), 2500, np.uint16).tobytes()
 
     def distance_with_depth():
-        millimetres.header = driver.header()
+        millimetres.header.stamp = driver.header().stamp
         depth.publish(millimetres)
         return distance()
 

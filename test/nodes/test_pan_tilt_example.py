@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
-from cbr_tracker_ros.msg import TrackedTarget
+from cbr_tracker_ros.msg import TrackedTarget, TrackedTargetArray
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "pan_tilt.py"
 
@@ -17,7 +18,7 @@ class Head:
     """A simulated head that goes halfway to its goal in each frame, and reports where its camera sees a person."""
 
     def __init__(self, robot, person):
-        robot.run(sys.executable, EXAMPLE, "--ros-args", "-r", f"__ns:={robot.namespace}")
+        self.process = robot.run(sys.executable, EXAMPLE, "--ros-args", "-r", f"__ns:={robot.namespace}")
         self._robot = robot
         self.person, self.state, self.angles = person, TrackedTarget.TRACKING, np.zeros(2)
         self.commands = robot.listen(JointTrajectory, "head_controller/joint_trajectory")
@@ -48,6 +49,18 @@ def test_the_head_turns_to_the_target_as_far_as_its_joints_allow(robot):
     head.person = (-1.0, 2.0, 0.0)
     head.until(lambda: head.angles == pytest.approx([1.5, 0], abs=0.01))
     assert max(command.points[0].positions[0] for command in head.commands) == 1.5
+
+
+def test_the_head_does_not_steer_by_poses_in_a_fixed_frame(robot):
+    head = Head(robot, person=(1.0, 3.0, 0.0))
+    head.state = TrackedTarget.LOST
+    arrays = robot.publisher(TrackedTargetArray, "tracker/targets")
+    array = TrackedTargetArray(header=Header(frame_id="eye"))
+    head.until(lambda: arrays.publish(array) or "unset fixed_frame" in head.process.output)
+    head.state = TrackedTarget.TRACKING
+    for _ in range(10):
+        head.step()
+    assert not head.commands
 
 
 @pytest.mark.parametrize("state", [TrackedTarget.LOST, TrackedTarget.OCCLUDED])

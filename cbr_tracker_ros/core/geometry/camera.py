@@ -1,6 +1,7 @@
-"""A calibrated camera: which ray each pixel sees."""
+"""A calibrated camera: which ray each pixel sees, and where it is."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +13,16 @@ Doubles = NDArray[np.float64]
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-3)
 _NEWTON_ROUNDS = 6
 _WIDEST_ANGLE = np.radians(89)
+
+
+class Transform(NamedTuple):
+    """Takes a point of one frame to `rotation @ point + translation` in another."""
+
+    rotation: Doubles
+    translation: Doubles
+
+
+SAME_FRAME = Transform(np.eye(3), np.zeros(3))
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,15 @@ class Camera:
         rays[:, :2] = points
         rays /= np.sqrt((rays * rays).sum(axis=1, keepdims=True))
         return rays
+
+    def pixels(self, points: Doubles) -> Doubles:
+        """(N, 2) pixels that show (N, 3) `points` in front of the lens."""
+        if self.fisheye or any(self.distortion):
+            project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
+            seen = project(points[None], np.zeros(3), np.zeros(3), np.eye(3), np.array(self.distortion))[0]
+        else:
+            seen = points[:, :2] / points[:, 2:]
+        return np.asarray(seen.reshape(-1, 2) * (self.fx, self.fy) + (self.cx, self.cy), np.float64)
 
     def _without_distortion(self, points: Doubles) -> Doubles:
         scale = np.diag([self.fx, self.fy, 1.0])  # The criterion is in pixels.

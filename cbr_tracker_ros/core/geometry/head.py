@@ -1,4 +1,4 @@
-"""Which way a head is turned, from the detector's five landmarks.
+"""Which way a head is turned, and whether that is towards the camera, from the detector's five landmarks.
 
 The head's axes are those of REP 155: x out of the face, y to the person's left, z to the top of the head.
 """
@@ -11,6 +11,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.geometry.camera import Camera, Doubles
+from cbr_tracker_ros.core.geometry.rotations import rotation_matrix, rotation_vector
 
 EYE_DISTANCE = 0.063
 # The eyes, the nose tip and the mouth's corners of an average adult, in metres, each pair from the image's left.
@@ -24,8 +25,14 @@ MEAN_FACE = np.array(
         [0.0, 0.027, -0.031],
     ]
 )
-# The rotation vector of an upright head that looks back along the optical axis.
-FACING_CAMERA = np.array([1.0, 1.0, -1.0]) * (2 * math.pi / 3) / math.sqrt(3)
+# The dip of the nose between the eyes, where REP 155 has a face's origin; and that point as a mix of the landmarks.
+SELLION = np.array([0.012, 0.0, 0.038])
+SELLION_WEIGHTS = np.linalg.pinv(np.vstack([MEAN_FACE.T, np.ones(5)])) @ np.append(SELLION, 1.0)
+# The rotation of an upright head that looks back along the optical axis.
+FACING_CAMERA = np.array([[0.0, 1.0, 0.0], [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]])
+# Attention is a half at this angle from the camera, and its odds fall by e with each further step; in degrees.
+# `./run bench pose` fits both.
+ATTENTION_ANGLE, ATTENTION_STEP = 24.0, 4.0
 
 # One standard deviation of a landmark: from the mean face in metres, and from the detector in pixels.
 _SHAPE_ERROR, _PIXEL_ERROR = 0.004, 1.0
@@ -37,14 +44,36 @@ _PINHOLE = np.eye(3)
 
 
 class Orientation(NamedTuple):
-    """A rotation vector (3,), and the covariance (3, 3) of small turns about the camera's axes."""
+    """A rotation (3, 3), and the covariance (3, 3) of small turns about the camera's axes."""
 
     rotation: Doubles
     covariance: Doubles
 
 
-def head_orientation(camera: Camera, landmarks: Floats) -> Orientation | None:
-    """Fit the mean face to (5, 2) landmarks by PnP; None when they do not fit a face."""
+class Head(NamedTuple):
+    """What is known of a head.
+
+    orientation: in the camera's frame. Unless `valid`, it is the last that was measured.
+    sellion:     (2,) its offset from the box's centre, as shares of the box's side.
+    away:        the angle between the face's x and its line to the camera, in degrees.
+    """
+
+    orientation: Orientation
+    sellion: Doubles
+    away: float
+    valid: bool = True
+
+    @property
+    def attention(self) -> float:
+        """The chance that the head faces the camera; 0 unless `valid`."""
+        return self.valid / (1 + math.exp((self.away - ATTENTION_ANGLE) / ATTENTION_STEP))
+
+
+def head_orientation(camera: Camera, landmarks: Floats, roll: float = 0.0) -> Orientation | None:
+    """Fit the mean face to (5, 2) landmarks by PnP; None when they do not fit a face.
+
+    `roll` says roughly how far the face is turned clockwise in the image, in radians.
+    """
     rays = camera.rays(landmarks)
     seen = rays[:, :2] / rays[:, 2:]
     spread = math.sqrt(seen.var(axis=0).sum())
@@ -52,8 +81,9 @@ def head_orientation(camera: Camera, landmarks: Floats) -> Orientation | None:
         return None
     # Five nearly flat points also fit a face that looks away, so the search starts from one that looks at us.
     start = np.append(seen.mean(axis=0), 1.0) * (math.sqrt(MEAN_FACE[:, 1:].var(axis=0).sum()) / spread)
-    _, rotation, shift = cv2.solvePnP(MEAN_FACE, seen, _PINHOLE, np.zeros(4), FACING_CAMERA.copy(), start, True)
-    turn, position = np.asarray(cv2.Rodrigues(rotation)[0], np.float64), np.asarray(shift, np.float64)
+    facing = rotation_vector(rotation_matrix(np.array([0.0, 0.0, roll])) @ FACING_CAMERA)
+    _, rotation, shift = cv2.solvePnP(MEAN_FACE, seen, _PINHOLE, np.zeros(4), facing, start, True)
+    turn, position = rotation_matrix(np.asarray(rotation, np.float64)), np.asarray(shift, np.float64)
     offsets = MEAN_FACE @ turn.T
     points = offsets + position
     if not (points[:, 2].min() > 0 and turn[:, 0] @ position < 0):
@@ -64,10 +94,11 @@ def head_orientation(camera: Camera, landmarks: Floats) -> Orientation | None:
         return None
     error = math.hypot(max(misfit, _SHAPE_ERROR) / distance, _PIXEL_ERROR / camera.fx)
     slopes = _projection_slopes(offsets, points)
-    away = np.cross(turn[:, 0], position / np.linalg.norm(position))  # the axis, times the sine
+    _, left, up = position @ turn / math.hypot(*position)
+    away = turn @ (0.0, -up, left)  # the axis of the turn away from the camera, times its sine
     short = _PROFILE_ERROR * (away @ away) ** 2 * away
     covariance = error**2 * np.linalg.inv(slopes.T @ slopes)[:3, :3] + np.outer(short, short)
-    return Orientation(np.asarray(rotation, np.float64), covariance)
+    return Orientation(turn, covariance)
 
 
 def _projection_slopes(offsets: Doubles, points: Doubles) -> Doubles:

@@ -1,81 +1,80 @@
-"""Gives targets their poses, from the camera's calibration and an aligned depth image."""
+"""Gives targets their poses, velocities and attention."""
 
-import posixpath
-
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
 
 from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.crowd.targets import Target
-from cbr_tracker_ros.core.frame import Floats
-from cbr_tracker_ros.core.geometry import Camera, PoseSettings, estimate_pose
+from cbr_tracker_ros.core.geometry import Heads, Pose, PoseSettings, Transform, estimate_pose
+from cbr_tracker_ros.core.geometry.camera import SAME_FRAME
+from cbr_tracker_ros.core.geometry.velocity import Velocity
 from cbr_tracker_ros.core.result import State, TargetKind
 from cbr_tracker_ros.nodes.base import ManagedNode
-from cbr_tracker_ros.nodes.calibration import camera_from_info, pose_message
-from cbr_tracker_ros.nodes.depth_images import depth_from_image
+from cbr_tracker_ros.nodes.calibration import pose_message
 from cbr_tracker_ros.nodes.frames import Shot
-from cbr_tracker_ros.nodes.inputs import MatchedInput, image_topic, info_topic
 from cbr_tracker_ros.nodes.messages import seconds_of
+from cbr_tracker_ros.nodes.tracker.sensors import Calibration, DepthInput
+from cbr_tracker_ros.nodes.tracker.transforms import Transforms
 
-_LARGEST_DEPTH_OFFSET = 0.2
+# The seconds that are taken to have passed when a stamp is zero, repeats or jumps back.
+_USUAL_STEP = 1 / 30
 
 
 class Locator:
-    """Keeps the newest message of each input as bytes, and unpacks it only when there is a target to place."""
-
     def __init__(self, node: ManagedNode, kind: TargetKind) -> None:
         self._node = node
         self._kind = kind
-        self._rectified_topic = "_rect" in posixpath.basename(image_topic(node))
-        self._info = _Kept(node, CameraInfo, info_topic(node))
-        self._depth = _Kept(node, Image, node.resolve_topic_name("depth_image"))
+        lane = node.create_lane()
+        self._transforms = Transforms(lane)
+        self._calibration = Calibration(node, lane)
+        self._depth = DepthInput(node, lane, self._transforms)
+        self._heads = Heads() if kind is TargetKind.FACE else None
+        self._velocities: dict[int, Velocity] = {}
+        self._stamp = self._seconds = 0.0
+        self._fixed_frame = node.parameters[PoseSettings].fixed_frame
+        if self._fixed_frame:
+            try:
+                self._transforms.listen()
+            except ValueError as error:
+                raise ValueError(f"fixed_frame cannot be used: {error}") from None
 
-    def place(self, shot: Shot, targets: dict[Target, msg.TrackedTarget]) -> None:
-        """Fill in the pose of each target's message, if there is a calibration."""
+    def header(self, shot: Shot) -> Header:
+        """A target's header names the frame of its pose."""
+        return Header(stamp=shot.header.stamp, frame_id=self._fixed_frame) if self._fixed_frame else shot.header
+
+    def place(self, shot: Shot, targets: dict[Target, msg.TrackedTarget]) -> dict[Target, Pose]:
+        """Fill in each target's message. Only the attention needs no calibration."""
+        self._advance(seconds_of(shot.header))
+        self._depth.choose_topic()
         settings = self._node.parameters[PoseSettings]
-        camera = self._camera(shot, settings) if targets else None
-        if camera is None:
-            return
-        depth = self._depth_of(shot)
+        camera = self._calibration.camera(shot, settings.rectified) if targets else None
+        heads = self._heads.update(shot.frame, targets, self._seconds, camera) if self._heads else {}
+        for target, message in targets.items():
+            if head := heads.get(target.id):
+                message.orientation_valid, message.attention = head.valid, head.attention
+
+        known, self._velocities, poses = self._velocities, {}, {}
+        if camera is None or (frame := self._frame(shot)) is None:
+            return {}
+        depth = self._depth.depth(shot, settings.depth_aligned)
         for target, message in targets.items():
             hidden = target.result.state is not State.TRACKING
-            pose = estimate_pose(
-                camera, target.result.box, settings, self._kind, target.landmarks, depth, hidden=hidden
+            pose = poses[target] = estimate_pose(
+                camera, target.result.box, settings, self._kind, heads.get(target.id), depth, hidden=hidden, frame=frame
             )
             message.pose, message.pose_valid = pose_message(pose), True
+            if not hidden:
+                velocity = self._velocities[target.id] = known.get(target.id) or Velocity()
+                source, speed = (pose.ranging, settings, camera), message.velocity
+                speed.x, speed.y, speed.z = velocity.update(self._seconds, pose.position, source).tolist()
+        return poses
 
-    def _camera(self, shot: Shot, settings: PoseSettings) -> Camera | None:
-        if self._info.data is None:
-            return None
-        info = deserialize_message(self._info.data, CameraInfo)
-        height, width = shot.frame.shape[:2]
-        camera = camera_from_info(info, width, height, settings.rectified or self._rectified_topic)
-        if camera is None and info.k[0] != 0:
-            self._node.warn_seldom(
-                f"No pose: the {info.width}x{info.height} {info.distortion_model} calibration on {self._info.topic} "
-                f"cannot be used for a {width}x{height} image."
-            )
-        return camera
+    def _advance(self, stamp: float) -> None:
+        self._seconds += stamp - self._stamp if stamp > self._stamp else _USUAL_STEP
+        self._stamp = stamp
 
-    def _depth_of(self, shot: Shot) -> Floats | None:
-        if self._depth.data is None:
-            return None
-        image = deserialize_message(self._depth.data, Image)
+    def _frame(self, shot: Shot) -> Transform | None:
         try:
-            if abs(seconds_of(image.header) - seconds_of(shot.header)) > _LARGEST_DEPTH_OFFSET:
-                self._depth.data = None
-                raise ValueError(f"its stamp is over {_LARGEST_DEPTH_OFFSET} s from the image's")
-            return depth_from_image(image)
+            return self._transforms.at(self._fixed_frame, shot.header) if self._fixed_frame else SAME_FRAME
         except ValueError as error:
-            self._node.warn_seldom(f"Skipped the depth image on {self._depth.topic}: {error}")
+            self._node.warn_seldom(f"No pose in the fixed frame {self._fixed_frame!r}: {error}")
             return None
-
-
-class _Kept:
-    def __init__(self, node: ManagedNode, message_type: type, topic: str) -> None:
-        self.topic = topic
-        self.data: bytes | None = None
-        MatchedInput(node.create_lane(), message_type, topic, self._keep, raw=True).listen()
-
-    def _keep(self, data: bytes, _missed: int) -> None:
-        self.data = data

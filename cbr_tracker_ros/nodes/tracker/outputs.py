@@ -7,6 +7,7 @@ from visualization_msgs.msg import MarkerArray
 from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.crowd.targets import Targets
 from cbr_tracker_ros.core.drawing import annotated
+from cbr_tracker_ros.core.geometry.pose import Pose, Ranging
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.nodes.base import ManagedNode
 from cbr_tracker_ros.nodes.frames import FrameOutput, Shot
@@ -27,21 +28,27 @@ class Outputs:
 
     def publish(self, shot: Shot, targets: Targets) -> None:
         everyone = self._targets.get_subscription_count() or self._markers.get_subscription_count()
+        anyone = self._target.get_subscription_count() or self._pose.get_subscription_count()
+        header = self._locator.header(shot)
         in_view = {
-            target: target_message(target, shot.header) for target in targets.all if everyone or target is targets.main
+            target: target_message(target, header)
+            for target in targets.all
+            if everyone or (anyone and target is targets.main)
         }
-        self._locator.place(shot, in_view)
-        main = in_view[targets.main] if targets.main in in_view else target_message(targets.main, shot.header)
-        self._publish_main(main)
+        poses = self._locator.place(shot, in_view)
+        main = in_view[targets.main] if targets.main in in_view else target_message(targets.main, header)
+        self._publish_main(main, poses.get(targets.main) if targets.main else None)
         if everyone:
             self._publish_all(shot, list(in_view.values()))
         if self.debug_images.wanted:
             self.debug_images.send(Shot(annotated(shot.frame, targets), shot.header))
 
-    def _publish_main(self, main: msg.TrackedTarget) -> None:
+    def _publish_main(self, main: msg.TrackedTarget, pose: Pose | None) -> None:
         if self._target.get_subscription_count():
             self._target.publish(main)
-        if main.pose_valid and self._pose.get_subscription_count():
+        # A `PoseStamped` has no state and no covariance, so it must be safe to act on.
+        sure = pose and pose.ranging is not Ranging.GUESS and main.state == msg.TrackedTarget.TRACKING
+        if sure and self._pose.get_subscription_count():
             self._pose.publish(PoseStamped(header=main.header, pose=main.pose.pose))
         if self._confidence.get_subscription_count():
             self._confidence.publish(Float32(data=main.confidence))
