@@ -9,16 +9,21 @@ from typing import Any, NamedTuple
 _TIMEOUT_SECONDS = 5
 _HUB = "https://huggingface.co"
 _ZOO = "https://storage.openvinotoolkit.org/repositories/open_model_zoo/2023.0/models_bin/1"
+_NANOTRACK = (
+    "https://raw.githubusercontent.com/HonglinChu/SiamTrackers/248663fde6bf7c40190cf10ee396d5662919ecd3"
+    "/NanoTrack/models/nanotrackv3"
+)
 _REID = "face-reidentification-retail-0095"
 
 
 class ModelFile(NamedTuple):
-    """`folder` is its address at the publisher, less the name."""
+    """`folder` is its address at the publisher, less the name, which is `published_as` there if that is given."""
 
     name: str
     folder: str
     size: int
     sha256: str
+    published_as: str = ""
 
     @property
     def path(self) -> Path:
@@ -33,7 +38,8 @@ class ModelFile(NamedTuple):
         try:
             self.read()
         except (OSError, ValueError):
-            data = self._download(f"{self.folder.replace(_HUB, os.environ.get('HF_ENDPOINT', _HUB))}/{self.name}")
+            address = self.folder.replace(_HUB, os.environ.get("HF_ENDPOINT", _HUB))
+            data = self._download(f"{address}/{self.published_as or self.name}")
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.path.parent) as folder:
                 whole = Path(folder, self.name)
@@ -72,8 +78,22 @@ REID_WEIGHTS = ModelFile(
     2_213_628,
     "241229ca3d206321868d46ce74a3c0b06c49cea58db7dc70b2e842ff287545d1",
 )
+NANOTRACK_BACKBONE = ModelFile(
+    "nanotrackv3_backbone.onnx",
+    _NANOTRACK,
+    1_431_635,
+    "50be1320abf9384fd3479ea829f95e244cf3f3838190c5ab60c750fb8c1ce828",
+    "nanotrack_backbone.onnx",
+)
+NANOTRACK_HEAD = ModelFile(
+    "nanotrackv3_head.onnx",
+    _NANOTRACK,
+    1_183_740,
+    "75357903be3f4817c965af16cb5a11fd32b1467f597a408405a98635ac63f61d",
+    "nanotrack_head.onnx",
+)
 #: What `cbr-track models fetch` brings.
-MODEL_FILES = (YUNET, REID_LAYERS, REID_WEIGHTS)
+MODEL_FILES = (YUNET, REID_LAYERS, REID_WEIGHTS, NANOTRACK_BACKBONE, NANOTRACK_HEAD)
 
 
 def models_folder() -> Path:

@@ -25,12 +25,13 @@ class OwnViews:
         self._kept: list[tuple[View, Frame]] = []
         self.add(frame, box, view)
 
-    def add(self, frame: Frame, box: Box, view: View) -> None:
+    def add(self, frame: Frame, box: Box, view: View, angle: float = 0.0) -> None:
         """When full, the view most like another gives way. The first never does."""
         if len(self._kept) == CAPACITY:
             to_earlier = np.tril(self._descriptors @ self._descriptors.T, -1).max(axis=1)
             del self._kept[1 + int(to_earlier[1:].argmax())]
-        picture = cut(frame, box.grown(_PICTURE_SIDE / _BOX_IN_PICTURE.w), (_PICTURE_SIDE, _PICTURE_SIDE), grey=True)
+        around = box.grown(_PICTURE_SIDE / _BOX_IN_PICTURE.w)
+        picture = cut(frame, around, (_PICTURE_SIDE, _PICTURE_SIDE), angle, grey=True)
         self._kept.append((view, picture))
         self._descriptors: Floats = np.array([view.descriptor for view, _ in self._kept])
         self._identities: Floats = np.array([view.identity for view, _ in self._kept])
