@@ -24,10 +24,12 @@
     target: "face"
     # Targets followed at once. Each costs processor time.
     max_targets: 32
-    # People out of view who keep their id for a return. Each costs about 10 kB.
+    # People out of view who keep their id for a return. Each costs about 20 kB.
     max_absent: 128
     # Seconds between searches for new faces. Longer is cheaper, and finds them later.
     scan_interval: 0.2
+    # The detector's score from which a face starts a track. Higher gives fewer false faces, and finds some later.
+    min_score: 0.7
     # The square root of the target's width times its height, in metres; the distance grows with it. 0 takes a face as
     # 0.155 m, and an object's size as unknown.
     target_size: 0.0
@@ -39,10 +41,17 @@
     fixed_frame: ""
     # X,Y,W,H of a target to follow from the first image, as with tracker/init.
     first_box: ""
-    # Seconds without an image after which targets are lost. Longer suits a slow camera, but warns a robot later.
+    # Seconds without an image after which targets are lost; a slow camera gets two of its frames. Longer warns later.
     image_timeout: 0.6
     # The prefix of the manager's topics. Several trackers may name the same one.
     manager: "casebase"
+
+/**/detector:
+  ros__parameters:
+    # The smallest face to look for, as a share of the image's height. Twice as large costs a quarter.
+    smallest_face: 0.05
+    # By how many degrees people appear turned clockwise in the image. With auto, the faces tell.
+    rotation: "auto"
 
 /**/casebase:
   ros__parameters:

@@ -1,14 +1,12 @@
 """The work of the tracker, detector and case-base nodes as one loop, for `cbr-track run`."""
 
-from cbr_tracker_ros.core import Box, State, TargetKind
+from cbr_tracker_ros.core import Box, TargetKind
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager, Report
 from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.crowd.crowd import Crowd
-from cbr_tracker_ros.core.crowd.scan import scan
-from cbr_tracker_ros.core.crowd.settings import CrowdSettings
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings, ScanSettings
 from cbr_tracker_ros.core.crowd.targets import Targets
-from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.frame import Frame
 
 _FRAMES_BETWEEN_MAINTENANCE = 30
@@ -17,23 +15,20 @@ _FRAMES_BETWEEN_MAINTENANCE = 30
 class Pipeline:
     """Follows what `box` holds in the first frame or, with no box, every face. With a manager it also learns."""
 
-    def __init__(self, settings: CrowdSettings, box: Box | None, manager: Manager | None) -> None:
+    def __init__(
+        self, settings: CrowdSettings, box: Box | None, manager: Manager | None, scanning: ScanSettings | None = None
+    ) -> None:
         self._kind, self._box, self._manager = TargetKind(settings.target), box, manager
         cases = manager.snapshot(self._kind) if manager else shipped_case_base(self._kind)
         self._revision = manager.revision if manager else 0
         self._link = CaseLink(cases, learning=manager is not None)
-        self._detector = create_detector() if self._kind is TargetKind.FACE else None
-        self._crowd = Crowd(settings, self._link)
+        self._crowd = Crowd(settings, self._link, scanning=scanning)
         self._crowd.warm_up()
 
     def step(self, number: int, frame: Frame, seconds: float) -> Targets:
-        if number == 0:
-            self._begin(frame)
-        targets = self._crowd.update(frame, seconds)
-        if self._box is not None:
-            targets = Targets([target for target in targets.all if target is targets.main], targets.main)
-        if self._crowd.wants_detection() and not self._has_all_it_wants(targets):
-            self._look_for_faces(frame)
+        if number == 0 and self._box is not None:
+            self._crowd.follow(frame, self._box, alone=True)
+        targets = self._crowd.track(frame, seconds)
         if self._manager and number % _FRAMES_BETWEEN_MAINTENANCE == 0:
             self._maintain(self._manager)
         return targets
@@ -44,19 +39,6 @@ class Pipeline:
             return None
         self._manager.absorb(self._link.take_experience())
         return self._manager.update()
-
-    def _begin(self, frame: Frame) -> None:
-        if self._box is None:
-            self._look_for_faces(frame)
-        else:
-            self._crowd.follow(frame, self._box)
-
-    def _has_all_it_wants(self, targets: Targets) -> bool:
-        return self._box is not None and any(target.result.state is State.TRACKING for target in targets.all)
-
-    def _look_for_faces(self, frame: Frame) -> None:
-        if self._detector:
-            self._crowd.offer(frame, scan(self._detector, frame))
 
     def _maintain(self, manager: Manager) -> None:
         manager.absorb(self._link.take_experience())

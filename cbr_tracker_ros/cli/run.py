@@ -19,7 +19,7 @@ from cbr_tracker_ros.cli.rows import RowWriter
 from cbr_tracker_ros.cli.signals import deferred_stop, on_stop
 from cbr_tracker_ros.core.box import checked_box, parse_box
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
-from cbr_tracker_ros.core.crowd.settings import CrowdSettings
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings, ScanSettings
 from cbr_tracker_ros.core.video.paths import check_writable
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
         help="use this case base, and save in it what is learned, with pictures",
     )
     add_options(parser, "tracking", CrowdSettings)
+    add_options(parser, "finding faces", ScanSettings)
     add_options(parser, "learning, with --casebase", ManagerSettings)
     parser.set_defaults(handler=_run)
 
@@ -99,6 +100,7 @@ def _prepare(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Source, I
 
     cv2.setNumThreads(1)  # its workers would only spin, and take a core from the decoder
     settings, learning = settings_from(arguments, CrowdSettings), settings_from(arguments, ManagerSettings)
+    scanning = settings_from(arguments, ScanSettings)
     if arguments.box is None and settings.target != "face":
         raise ValueError(f"--target {settings.target} needs --box, since only faces are found by themselves")
     source = stack.enter_context(open_source(arguments.source, arguments.topic))
@@ -110,7 +112,7 @@ def _prepare(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Source, I
     from cbr_tracker_ros.core.casebase.manager import Manager
 
     manager = Manager(learning, arguments.casebase) if arguments.casebase else None
-    return source, itertools.chain([first], frames), Pipeline(settings, box, manager)
+    return source, itertools.chain([first], frames), Pipeline(settings, box, manager, scanning)
 
 
 def _track(arguments: argparse.Namespace, source: Source, frames: Iterator[Timed], pipeline: Pipeline) -> None:

@@ -43,6 +43,10 @@ class Box(NamedTuple):
         """Scaled about its own centre."""
         return Box.around(*self.centre, self.w * factor, self.h * factor)
 
+    def turned(self, angle: float) -> Box:
+        """With width and height exchanged, if the angle in radians is nearer to a quarter turn than to upright."""
+        return Box.around(*self.centre, self.h, self.w) if abs(math.sin(angle)) > abs(math.cos(angle)) else self
+
     def rescaled(self, fx: float, fy: float) -> Box:
         """The same box in an image resized by these factors."""
         return Box(self.x * fx, self.y * fy, self.w * fx, self.h * fy)

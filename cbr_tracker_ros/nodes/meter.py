@@ -4,6 +4,7 @@ import math
 import statistics
 import time
 from collections import deque
+from itertools import pairwise
 
 from rclpy.clock import Clock
 
@@ -24,6 +25,12 @@ class Meter:
     def silence(self) -> float:
         """Seconds since the last frame; infinite before the first."""
         return time.monotonic() - self._recent[-1][0] if self._recent else math.inf
+
+    @property
+    def interval(self) -> float:
+        """Seconds between frames: the shorter of the last two, so that one pause does not count."""
+        moments = [moment for moment, _ in list(self._recent)[-3:]]
+        return min((later - earlier for earlier, later in pairwise(moments)), default=0.0)
 
     def note(self, shot: Shot) -> None:
         """Count a frame whose work is done."""

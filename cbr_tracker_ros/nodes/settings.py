@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
-from cbr_tracker_ros.core.crowd.settings import CrowdSettings
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings, ScanSettings
 from cbr_tracker_ros.core.geometry import PoseSettings
 from cbr_tracker_ros.core.settings import Settings, setting
 
@@ -36,7 +36,7 @@ class TrackerSettings(Settings):
     first_box: str = setting("", "X,Y,W,H of a target to follow from the first image, as with tracker/init.")
     image_timeout: float = setting(
         0.6,
-        "Seconds without an image after which targets are lost. Longer suits a slow camera, but warns a robot later.",
+        "Seconds without an image after which targets are lost, or two frames if longer. Higher warns a robot later.",
         (0.1, 60.0),
         live=True,
     )
@@ -51,6 +51,6 @@ class StoreSettings(Settings):
 SETTINGS: dict[str, Sequence[type[Settings]]] = {
     "camera": (CameraSettings,),
     "tracker": (CrowdSettings, PoseSettings, TrackerSettings),
-    "detector": (),
+    "detector": (ScanSettings,),
     "casebase": (StoreSettings, ManagerSettings),
 }

@@ -29,15 +29,15 @@ class Recording(NamedTuple):
 
 
 def fit_presence(recordings: Sequence[Recording]) -> Values:
-    """The weights, in the order that `Presence` reads, with the least cross-entropy. Each pass counts alike."""
-    count = recordings[0].cues.shape[1]
+    """The weights, in the order that `Presence` reads, with the least cross-entropy."""
+    count, frames = recordings[0].cues.shape[1], sum(len(recording.steps) for recording in recordings)
 
     def loss(weights: Values) -> tuple[float, Values]:
         total, gradient = _RIDGE * weights[3:] @ weights[3:], np.r_[0, 0, 0, 2 * _RIDGE * weights[3:]]
         for _, cues, steps, on_target in recordings:
             odds, slopes = _run(weights, cues, steps)
-            total += np.logaddexp(0, np.where(on_target, -odds, odds)).mean() / len(recordings)
-            gradient += (expit(odds) - on_target) @ slopes / len(odds) / len(recordings)
+            total += np.logaddexp(0, np.where(on_target, -odds, odds)).sum() / frames
+            gradient += (expit(odds) - on_target) @ slopes / frames
         return float(total), gradient
 
     start, bounds = np.r_[0.05, 0.05, np.zeros(count + 1)], [_TIME_CONSTANTS] * 2 + [(None, None)] * (count + 1)

@@ -247,3 +247,13 @@ def test_help_loads_nothing_slow():
     code = "import sys; from cbr_tracker_ros.cli.main import create_parser; create_parser(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"cv2", "matplotlib", "numba", "onnxruntime", "pgmpy", "scipy"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["photo.jpg", "one frame.mp4"])
+def test_a_single_picture_gives_a_row_for_each_face(scene, tmp_path, capsys, name):
+    cv2.imwrite(str(tmp_path / "photo.jpg"), scene.frame(0))
+    filmed([scene.frame(0)], tmp_path / "one frame.mp4")
+    assert run(tmp_path / name) == 0
+    rows = sorted(rows_of(capsys.readouterr().out), key=box_of)
+    assert [(row["frame"], row["state"]) for row in rows] == [("0", "tracking")] * 2
+    assert all(box_of(row).overlap(scene.truth(0)[person]) > 0.4 for person, row in enumerate(rows))

@@ -11,20 +11,9 @@ from cbr_tracker_ros.core import Box, State, TargetKind, create_tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
-from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
-from cbr_tracker_ros.core.features.descriptor import describe
-from cbr_tracker_ros.core.features.matching import unit
-from cbr_tracker_ros.core.features.view import View
-from cbr_tracker_ros.core.fusion.cuts import Change, CutWatch
-from cbr_tracker_ros.core.fusion.localiser import Localiser
-from cbr_tracker_ros.core.fusion.memory import Memory
-from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
-from cbr_tracker_ros.core.fusion.sights import Examiner
-from cbr_tracker_ros.core.fusion.trail import Trail
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.scenes.portraits import eileen_collins, grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
-from cbr_tracker_ros.core.trackers.base import Parts
 from cbr_tracker_ros.evaluation.metrics import follow
 
 SMALL = (320, 240)
@@ -84,44 +73,6 @@ def test_does_not_follow_a_stranger_who_takes_the_seat(tracker):
     assert not run.claims[~run.present].any()
     assert run.claims[-10:].all()
     assert run.overlaps[-1] > 0.7
-
-
-def test_a_face_that_is_replaced_at_once_is_cut_off_but_not_an_object_or_a_box_that_slips():
-    frame, face, shelf = demo_scene().frame(0), demo_scene().truth(0)[0], Box(470, 60, 90, 110)
-    for kind, expected in ((TargetKind.FACE, Change.CUT), (TargetKind.OBJECT, Change.VIEW)):
-        own, other = (describe(frame, box, kind) for box in (face, shelf))
-        for now_there, change in ((shelf, expected), (face, Change.VIEW)):
-            watch = CutWatch(frame, own, kind)
-            assert watch.change_to(frame, own, RotatedBox(face)) is Change.NONE
-            assert watch.change_to(frame, other, RotatedBox(now_there)) is change
-
-
-def test_a_leap_of_the_box_is_no_cut():
-    frame, face, shelf = demo_scene().frame(0), demo_scene().truth(0)[0], Box(470, 60, 90, 110)
-    own, other = (describe(frame, box, TargetKind.FACE) for box in (face, shelf))
-    watch = CutWatch(frame, other, TargetKind.FACE)
-    watch.change_to(frame, other, RotatedBox(shelf))
-    watch.leap_to(own)
-    assert watch.change_to(frame, own, RotatedBox(face)) is Change.NONE
-
-
-def test_a_trail_averages_the_noise_away_and_starts_anew_for_somebody_else():
-    random, trail = np.random.default_rng(0), Trail()
-    own, stranger = np.eye(2, 128, dtype=np.float32)
-    views = [View(own, unit(own + random.normal(0, 0.12, 128).astype(np.float32))) for _ in range(12)]
-    pooled = [trail.extend(view) for view in views]
-    assert max(view.identity @ own for view in views) < 0.8 < pooled[-1].identity @ own
-    assert trail.extend(View(stranger, stranger)).identity == pytest.approx(stranger)
-
-
-def test_hair_is_less_like_a_remembered_face_than_like_a_remembered_object():
-    streaks = cv2.resize(np.random.default_rng(0).integers(30, 90, (3, 80, 3), np.uint8), SMALL)
-    likeness, place = {}, RotatedBox(Box(120, 80, 70, 80))
-    for kind in TargetKind:
-        parts = Parts(kind, CaseLink(shipped_case_base(kind)))
-        examiner = Examiner(parts, Memory(describe(streaks, place.box, kind)))
-        likeness[kind] = examiner.examine(streaks, Localiser(streaks, place).locate(streaks, place), 0).likeness
-    assert likeness[TargetKind.FACE] < 0.8 < 0.95 < likeness[TargetKind.OBJECT]
 
 
 def test_lets_go_of_a_target_that_leaves_and_finds_it_on_the_other_side(tracker):

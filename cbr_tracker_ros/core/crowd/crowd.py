@@ -1,94 +1,95 @@
 """Follows every face in one camera's frames, each under a lasting id."""
 
-import itertools
+import os
 import weakref
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from functools import partial
-
-import numpy as np
+from concurrent.futures import Executor
 
 from cbr_tracker_ros.core.box import Box, checked_box
-from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.crowd.likeness import Impression, impression_of
-from cbr_tracker_ros.core.crowd.member import Member
-from cbr_tracker_ros.core.crowd.overlap import collisions, pair_up
+from cbr_tracker_ros.core.casebase.link import CaseLink, DoubtfulView
+from cbr_tracker_ros.core.crowd.followers import Followers
+from cbr_tracker_ros.core.crowd.main_target import MainTarget
 from cbr_tracker_ros.core.crowd.pace import Clock, Pace
-from cbr_tracker_ros.core.crowd.recognition import CONCLUSIVE, claims_on, press, strength_of
-from cbr_tracker_ros.core.crowd.roster import Roster
-from cbr_tracker_ros.core.crowd.settings import CrowdSettings
-from cbr_tracker_ros.core.crowd.sightings import Sighting, take_in
+from cbr_tracker_ros.core.crowd.scan import Scanner
+from cbr_tracker_ros.core.crowd.scans import Moment, Scan, Scans
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings, ScanSettings
+from cbr_tracker_ros.core.crowd.startup import link_to, rehearse
 from cbr_tracker_ros.core.crowd.targets import Targets
+from cbr_tracker_ros.core.crowd.track import Track
+from cbr_tracker_ros.core.crowd.tracks import Tracks
 from cbr_tracker_ros.core.detection.base import Detection
-from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
 from cbr_tracker_ros.core.frame import Frame, checked_frame
+from cbr_tracker_ros.core.fusion.anchor import ON_THE_FACE
 from cbr_tracker_ros.core.result import TargetKind
-from cbr_tracker_ros.core.trackers.base import Parts
-from cbr_tracker_ros.core.trackers.registry import tracker_class
 
-# A weaker detection can confirm or bring back a target, but starts none.
-_SURE_FACE = 0.7
 _SCANS_AWAITED = 16
-_INSIDE = 0.95  # of a box
-# Seconds for which a lost tracker searches by itself. A weak detector misses turned faces, so scans help less.
-_PATIENCE, _PATIENCE_WITH_A_WEAK_DETECTOR = 2.0, 10.0
 
 
 class Crowd:
-    """Call `update` on each frame; when `wants_detection`, scan that frame and `offer` the result, now or later.
+    """Call `track` on each frame. To scan on another thread, call `update`, and `offer` a scan when `wants_detection`.
 
-    One thread at a time may use it. Assign `settings` to change the live ones.
+    The first argument is settings, or the path of a case base whose people are to be recognised; it is only read.
+    With an `executor`, the identity network runs there and no frame waits for it. One thread at a time may use a crowd.
     """
 
-    def __init__(self, settings: CrowdSettings, link: CaseLink) -> None:
-        self.settings = settings
-        self._make = tracker_class(settings.tracker)
+    def __init__(
+        self,
+        settings: CrowdSettings | str | os.PathLike[str] | None = None,
+        link: CaseLink | None = None,
+        *,
+        scanning: ScanSettings | None = None,
+        executor: Executor | None = None,
+    ) -> None:
+        settings, path = (settings, None) if isinstance(settings, CrowdSettings) else (CrowdSettings(), settings)
         kind = TargetKind(settings.target)
-        self._finds_faces = kind is TargetKind.FACE
-        detector = create_detector() if self._make.detects and self._finds_faces else None
-        self._parts = Parts(kind, link, detector, searches=False)
-        self._patience = _PATIENCE if detector and detector.precise else _PATIENCE_WITH_A_WEAK_DETECTOR
-        self._ids = itertools.count(1)
+        self._followers = followers = Followers(settings.tracker, kind, link or link_to(path, kind))
+        self._tracks, self._scans = Tracks(followers, settings), Scans(followers.embedder, executor)
+        self._scanner = followers.detector and Scanner(followers.detector, scanning or ScanSettings())
         self._clock = Clock()
+        self._shape: tuple[int, ...] = (0, 0)
         self.reset()
 
-    def reset(self) -> None:
-        """Forget everybody. Ids are not used again."""
-        self._roster = Roster(self._ids)
-        self._pace = Pace()
-        self._awaited: deque[tuple[weakref.ref[Frame], dict[Member, Box]]] = deque(maxlen=_SCANS_AWAITED)
+    @property
+    def settings(self) -> CrowdSettings:
+        """Assign it to change the live ones."""
+        return self._tracks.settings
 
-    def warm_up(self) -> None:
-        """Compile and load what tracking, a loss and a return need, so that no frame waits for it."""
-        colour = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
-        box, parts = Box(60.0, 40.0, 40.0, 40.0), replace(self._parts, link=CaseLink(self._parts.link.cases))
-        for frame in (colour, colour[..., 0].copy()):
-            member = Member(partial(self._make, parts), Clock(), self._patience)
-            impression = impression_of(frame, box)
-            member.begin(frame, box, impression, clear=True)
-            member.likeness.resemblance(impression)
-            member.chosen = True
-            for shown in [frame] * 4 + [frame[::-1].copy()] * 12 + [frame] * 4:
-                member.suggest([Detection(box, 1.0)])
-                member.update(shown)
+    @settings.setter
+    def settings(self, settings: CrowdSettings) -> None:
+        self._tracks.settings = settings
+
+    @property
+    def main(self) -> Track | None:
+        return self._main.track
+
+    def track(self, frame: Frame, seconds: float) -> Targets:
+        """Follow everybody into the next frame, and scan it if need be. `seconds` is its time on any clock."""
+        self._advance(frame := checked_frame(frame), seconds)
+        if self._scanner and self._pace.due:
+            self.offer(frame, self._scanner(frame))
+        return self._targets()
 
     def update(self, frame: Frame, seconds: float) -> Targets:
-        """Follow everybody into the next frame. `seconds` is its time on any clock."""
-        frame, roster = checked_frame(frame), self._roster
+        """As `track`, but it leaves scanning to the caller."""
+        self._advance(checked_frame(frame), seconds)
+        return self._targets()
+
+    def _advance(self, frame: Frame, seconds: float) -> None:
         self._clock.advance(seconds)
-        for member in roster.members:
-            member.update(frame)
-        self._check_returns(frame)
-        for elder, younger in roster.collisions():
-            self._settle(frame, elder, younger)
-        roster.review(self.settings.max_targets, self.settings.max_absent)
-        if self._finds_faces:
-            self._pace.consider(frame, self._clock.now, self.settings.scan_interval, roster.in_a_hurry())
+        now, tracks = self._clock.now, self._tracks
+        self._fit(frame)
+        for track in tracks.all:
+            track.update(frame, now)
+        self._check(frame)
+        self._associate()
+        tracks.prune(self._main.track)
+        self._pace.due = False
+        if self._scanner and not (tracks.closed and tracks.all[0].tracking) and len(self._scans) < _SCANS_AWAITED:
+            awaited = any(track.following and not (track.id and track.tracking) for track in tracks.all)
+            self._pace.consider(frame, now, self.settings.scan_interval, awaited=awaited)
         if self._pace.due:
-            self._awaited.appendleft((weakref.ref(frame), self._tracked_boxes()))
-        return roster.targets()
+            self._awaited.appendleft((weakref.ref(frame), tracks.moment(now)))
 
     def wants_detection(self) -> bool:
         """Whether the frame last given to `update` should be scanned for faces."""
@@ -96,109 +97,101 @@ class Crowd:
 
     def offer(self, frame: Frame, detections: Sequence[Detection]) -> None:
         """Take the faces found in `frame`, which may be some frames old. They count from the next `update`."""
-        if not self._finds_faces:
-            return
         frame = checked_frame(frame)
         self._pace.note_answer()
-        then = next((boxes for asked, boxes in self._awaited if asked() is frame), {})
-        tracked = {member: then.get(member, box) for member, box in self._tracked_boxes().items()}
-        self._assign(frame, take_in(frame, detections, tracked))
+        self._shape = self._shape if self._tracks.all else frame.shape[:2]
+        if self._scanner and frame.shape[:2] == self._shape:
+            image, now = Box.of_frame(frame), self._tracks.moment(self._clock.now)
+            faces = [face for face in detections if min(face.box[2:]) >= 1 and face.box.share_inside(image) > 0.1]
+            moment = next((moment for asked, moment in self._awaited if asked() is frame), now)
+            self._submit(frame, moment, faces, self._tracks.questioned(faces, moment))
+            self._associate()
 
-    def follow(self, frame: Frame, box: Iterable[float]) -> int:
+    def follow(self, frame: Frame, box: Iterable[float], *, alone: bool = False) -> int:
         """Make what `box` holds the main target, even while it is lost, and return its id.
 
         A face that is already followed keeps its id. An earlier box ends here, unless it has proved to be a face.
+        With `alone`, nobody else is followed or learned.
         """
-        frame, roster = checked_frame(frame), self._roster
+        frame, tracks, main = checked_frame(frame), self._tracks, self._main.track
         box = checked_box(box, frame)
-        if roster.main is not None and not roster.main.sightings:
-            roster.remove(roster.main)
-        impression = impression_of(frame, box)
-        there = [member for member in roster.in_view() if collisions([box, member.box])]
-        member = next((known for known in there if known.likeness.resemblance(impression) >= MAYBE_SAME), None)
-        if member is None:
-            member = self._enrol(frame, box, clear=True)
-        else:
-            member.restart(frame, box)
-        for other in there:
-            if other is not member:
-                other.give_up()
-        roster.choose(member)
-        return member.id
+        self._fit(frame)
+        if main is not None and not main.sightings:
+            tracks.all.remove(main)
+        there = [track for track in tracks.holders(box, tracks.moment(self._clock.now)) if track.tracking]
+        track = there[0] if there else tracks.add(self._clock.now)
+        tracks.all, tracks.closed = [track] if alone else tracks.all, alone
+        track.start(frame, box)
+        tracks.confirm(track)
+        self._main.choose(track)
+        if self._scanner:
+            track.look(frame)
+            self._check(frame)
+            self._associate()
+        return track.id
 
     def select(self, target_id: int) -> None:
         """Make that target the main one, even while it is lost. For faces, 0 returns to the automatic choice."""
-        known = {member.id: member for member in self._roster.members if member.id}
-        if target_id and target_id not in known:
-            raise ValueError(f"there is no target with the id {target_id}")
-        if target_id or self._finds_faces:
-            self._roster.choose(known.get(target_id))
+        if target_id or self._scanner:
+            self._main.choose(self._tracks.by_id(target_id) if target_id else None)
+
+    def view_of(self, target_id: int) -> DoubtfulView:
+        """The best recent look at that target's face, for enrolment."""
+        track = self._tracks.by_id(target_id)
+        if not track.tracking or track.person.portrait is None:
+            raise ValueError(f"the identity network has no look at the face of target {target_id} at present")
+        return track.person.report(track.person.portrait)
 
     def forget(self, person: str) -> None:
-        """Drop the id and the memory of everybody who may be the case base's `person`, or cannot be told from them."""
-        known = [Impression(signature) for signature in self._parts.link.cases.signatures_of(person)]
-        for member in list(self._roster.members):
-            if known:
-                suspected = not self._finds_faces or max(map(member.likeness.resemblance, known)) >= MAYBE_SAME
-            else:
-                suspected = not member.in_view
-            if suspected:
-                self._roster.remove(member)
-        self._awaited.clear()
+        """Drop the id and the gallery of everybody who may be the case base's `person`, or cannot be told from them."""
+        self._tracks.all = [track for track in self._tracks.all if not track.person.may_be(person)]
+        self._tracks.closed &= bool(self._tracks.all)
+        self._scans.clear()
 
-    def _check_returns(self, frame: Frame) -> None:
-        """Each tracker knows only its own target. The crowd knows how many others a face could belong to."""
-        members = self._roster.members
-        for member in (member for member in members if member.returned):
-            others = [other for other in members if other.tracking and other is not member]
-            holders = [others[index] for index in pair_up([member.box], [other.box for other in others]).values()]
-            taken = any(holder.id for holder in holders)
-            at_the_edge = member.box.share_inside(Box.of_frame(frame)) < _INSIDE  # where halves of faces look alike
-            turned_away = not (holders or member.tracker.detection or at_the_edge)
-            if member.needs_proof(turned_away=turned_away, taken=taken):
-                face = member.tracker.detection or member  # a tracker's own box is fitted to look like its target
-                likeness = member.likeness.resemblance(impression_of(frame, face.box))
-                if strength_of(member, likeness, len(members) - len(others)) <= CONCLUSIVE * taken:
-                    member.give_up()
+    def reset(self) -> None:
+        """Forget everybody. Ids are not used again."""
+        self._tracks.all, self._tracks.closed = [], False
+        self._main, self._pace = MainTarget(), Pace()
+        self._awaited: deque[tuple[weakref.ref[Frame], Moment]] = deque(maxlen=_SCANS_AWAITED)
+        self._scans.clear()
 
-    def _settle(self, frame: Frame, elder: Member, younger: Member) -> None:
-        """Two trackers are on one face: they are two tracks of one person, or one has strayed from its own."""
-        if younger not in elder.met and (elder.returned or younger.returned or not younger.id):
-            kept, spare = (younger, elder) if younger.chosen else (elder, younger)
-            self._roster.merge(kept, spare)
-        else:
-            min(younger, elder, key=lambda rival: rival.likeness.resemblance(impression_of(frame, rival.box))).give_up()
+    def warm_up(self) -> None:
+        """Compile and load what tracking, a loss and a return need, so that no frame waits for it."""
+        rehearse(Crowd(self.settings, CaseLink(self._followers.link.cases)))
 
-    def _assign(self, frame: Frame, sightings: list[Sighting]) -> None:
-        """Offer each face to those who are missing, and put one that nobody holds on trial."""
-        owners = {sighting.owner for sighting in sightings if sighting.owner is not None}
-        unseen = [member for member in self._roster.members if member not in owners]
-        for member in unseen:
-            member.misses += 1
-        missing = [member for member in unseen if member.id and (member.supervised or not member.tracking)]
-        claims = {sighting: claims_on(sighting, missing) for sighting in sightings}
-        taken = press(frame, list(itertools.chain(*claims.values())))
-        for sighting in sightings:
-            owner = sighting.owner
-            if not owner and sighting not in taken and self._has_room_for(sighting.face):
-                owner = self._enrol(frame, sighting.face.box, clear=sighting.clear)
-                owner.note_sighting(sighting.face, owner.box)
-                owners.add(owner)
-            elif owner:
-                owner.contested = bool(claims[sighting])
-                if not owner.contested and (sighting.clear or not owner.clear):
-                    owner.likeness.add(sighting.impression)
-        for member in owners:
-            member.met.update(owners - {member})
+    def _fit(self, frame: Frame) -> None:
+        """Carry the tracks over a change of resolution."""
+        (height, width), self._shape = self._shape, frame.shape[:2]
+        if (height, width) != self._shape:
+            self._scans.clear()
+            for track in self._tracks.all:
+                track.rescale(frame.shape[1] / width, frame.shape[0] / height)
 
-    def _has_room_for(self, face: Detection) -> bool:
-        return face.score >= _SURE_FACE and len(self._roster.in_view()) < self.settings.max_targets
+    def _check(self, frame: Frame) -> None:
+        """A track that wants its identity checked sends its own face to association, like a scan's."""
+        faces: list[Detection] = []
+        for track in self._tracks.all:
+            if (
+                track.face
+                and track.wants_check
+                and not any(track.face.box.overlap(face.box) > ON_THE_FACE for face in faces)
+            ):
+                faces.append(track.face)
+        if faces and len(self._scans) < _SCANS_AWAITED:
+            self._submit(frame, self._tracks.moment(self._clock.now), faces, faces)
 
-    def _enrol(self, frame: Frame, box: Box, *, clear: bool) -> Member:
-        member = Member(partial(self._make, self._parts), self._clock, self._patience)
-        member.begin(frame, box, impression_of(frame, box), clear=clear)
-        self._roster.members.append(member)
-        return member
+    def _submit(self, frame: Frame, moment: Moment, faces: list[Detection], questioned: list[Detection]) -> None:
+        for face in questioned:
+            for track in self._tracks.holders(face.box, moment):
+                track.continuity.note_check(moment.seconds)
+        self._scans.put(Scan(frame, moment, dict.fromkeys(faces)), questioned)
 
-    def _tracked_boxes(self) -> dict[Member, Box]:
-        return {member: member.box for member in self._roster.members if member.tracking}
+    def _associate(self) -> None:
+        for scan in self._scans.take():
+            self._tracks.assign(scan, self._clock.now)
+
+    def _targets(self) -> Targets:
+        self._main.review(self._tracks.all, self._clock.now)
+        main, shown = self._main.track, {track: track.target() for track in self._tracks.in_view() if track.id}
+        in_view = sorted(shown.values(), key=lambda target: target.id)
+        return Targets(in_view, None if main is None else shown.get(main) or main.target())

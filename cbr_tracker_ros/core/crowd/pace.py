@@ -1,4 +1,4 @@
-"""When to scan a whole frame. Scans cost more than everything else together, so each needs a reason."""
+"""When to scan a whole frame. A scan costs as much as following a face for ten frames, so each needs a reason."""
 
 import math
 
@@ -9,13 +9,15 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Frame
 
-_USUAL_STEP = 1 / 30
+# Seconds.
+USUAL_STEP = 1 / 30
 _LONGEST_STEP = 1.0
-
-_HURRIED_INTERVAL = 0.09
 _STILL_INTERVAL = 2.0
-_THUMBNAIL = (64, 48)
-_NOTICEABLE_CHANGE = 12
+_JITTER = 0.01
+_THUMBNAIL = (48, 36)
+_NOTICEABLE_CHANGE = 12  # grey levels, in any pixel of the thumbnail
+# The mean change between two frames is sudden from so many grey levels plus so many times the usual one.
+_SUDDEN, _TIMES_USUAL, _USUAL_RATE = 2.0, 2.5, 0.2
 
 
 class Clock:
@@ -27,29 +29,32 @@ class Clock:
 
     def advance(self, stamp: float) -> None:
         step = stamp - self._stamp
-        self.now += min(step, _LONGEST_STEP) if step > 0 else _USUAL_STEP
+        self.now += min(step, _LONGEST_STEP) if step > 0 else USUAL_STEP
         self._stamp = stamp
 
 
 class Pace:
-    """Asks for a scan at a steady interval, sooner in a hurry, and seldom while the picture stays the same."""
+    """Asks for a scan at a steady interval, at once after a sudden change, and seldom while the picture is still."""
 
     def __init__(self) -> None:
         self.due = False
-        self._asked = -math.inf
-        self._answered = True
-        self._thumbnail = np.zeros(_THUMBNAIL[::-1], np.uint8)
+        self._asked, self._answered, self._usual_change = -math.inf, True, 0.0
+        self._scanned = self._last = np.zeros(_THUMBNAIL[::-1], np.uint8)
 
-    def consider(self, frame: Frame, now: float, interval: float, hurry: bool) -> None:
-        """Set `due` for this frame. A hurry never piles requests on a detector that is still busy."""
-        waited = now - self._asked
-        self.due = False
-        if waited < (min(interval, _HURRIED_INTERVAL) if hurry and self._answered else interval):
-            return
-        thumbnail = cut(frame, Box.of_frame(frame), _THUMBNAIL, grey=True)
-        changed = cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) >= _NOTICEABLE_CHANGE
-        if changed or hurry or not self._answered or waited >= _STILL_INTERVAL:
-            self.due, self._asked, self._answered, self._thumbnail = True, now, False, thumbnail
+    def consider(self, frame: Frame, now: float, interval: float, *, awaited: bool) -> None:
+        """Set `due` for this frame. `awaited`: a track waits for a scan, though the picture may be still."""
+        thumbnail, waited = cut(frame, Box.of_frame(frame), _THUMBNAIL, grey=True), now - self._asked + _JITTER
+        sudden = self._is_sudden(thumbnail) and self._answered  # never pile requests on a detector that is busy
+        changed = cv2.norm(thumbnail, self._scanned, cv2.NORM_INF) >= _NOTICEABLE_CHANGE
+        reason = changed or awaited or not self._answered or waited >= _STILL_INTERVAL
+        self.due = sudden or (waited >= interval and reason)
+        if self.due:
+            self._asked, self._answered, self._scanned = now, False, thumbnail
 
     def note_answer(self) -> None:
         self._answered = True
+
+    def _is_sudden(self, thumbnail: Frame) -> bool:
+        change, usual = cv2.norm(thumbnail, self._last, cv2.NORM_L1) / thumbnail.size, self._usual_change
+        self._last, self._usual_change = thumbnail, usual + _USUAL_RATE * (min(change, _SUDDEN + 2 * usual) - usual)
+        return change > _SUDDEN + _TIMES_USUAL * usual

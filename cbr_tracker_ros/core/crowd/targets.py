@@ -1,5 +1,6 @@
 """What a crowd answers for one frame."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cbr_tracker_ros.core.frame import Floats
@@ -28,6 +29,12 @@ class Targets:
 
     all: list[Target]
     main: Target | None
+
+    def __iter__(self) -> Iterator[Target]:
+        return iter(self.all)
+
+    def __len__(self) -> int:
+        return len(self.all)
 
     @property
     def with_main(self) -> list[Target]:

@@ -1,7 +1,12 @@
 """The protocol that face detectors share."""
 
+from __future__ import annotations
+
+import math
 from dataclasses import dataclass
 from typing import Protocol
+
+import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.frame import Floats, Frame
@@ -14,6 +19,19 @@ class Detection:
     box: Box
     score: float
     landmarks: Floats | None = None
+
+    @property
+    def roll(self) -> float:
+        """The clockwise angle of the line from the eyes to the mouth, in radians."""
+        if self.landmarks is None:
+            return 0.0
+        eye, other_eye, _, corner, other_corner = self.landmarks.tolist()
+        across, down = (corner[axis] + other_corner[axis] - eye[axis] - other_eye[axis] for axis in (0, 1))
+        return math.atan2(-across, down)
+
+    def moved(self, dx: float, dy: float) -> Detection:
+        landmarks = None if self.landmarks is None else self.landmarks + np.array([dx, dy], np.float32)
+        return Detection(self.box.moved(dx, dy), self.score, landmarks)
 
 
 class Detector(Protocol):

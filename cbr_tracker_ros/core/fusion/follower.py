@@ -8,6 +8,7 @@ from cbr_tracker_ros.core.casebase.cases import Match
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 
 
 @dataclass(eq=False)
@@ -17,14 +18,12 @@ class Observation:
     cues:      what the presence model weighs.
     match:     the case most like `view`.
     detection: the face that the detector found there in this frame, if it looked.
-    abrupt:    what the box holds does not continue the last frame's.
     """
 
     cues: tuple[float, ...]
     view: View | None = None
     match: Match | None = None
     detection: Detection | None = None
-    abrupt: bool = False
 
 
 class Follower(Protocol):
@@ -32,8 +31,10 @@ class Follower(Protocol):
 
     #: The name of the presence model's weights for its cues.
     model: str
-    #: The best guess, after `observe` and again after `learn`.
-    box: Box
+
+    @property
+    def box(self) -> Box:
+        """The best guess, after `observe` and again after `learn`."""
 
     def observe(self, frame: Frame, step: float, absence: float) -> Observation | None:
         """Follow into a frame `step` seconds after the last. None: the target has only shifted, and all else stands.
@@ -46,3 +47,15 @@ class Follower(Protocol):
 
     def rescale(self, fx: float, fy: float) -> None:
         """Move whatever is kept in pixels to an image resized by these factors."""
+
+
+class FollowerOfFaces(Follower, Protocol):
+    @property
+    def place(self) -> RotatedBox:
+        """The box, turned with the head."""
+
+    def detect(self, frame: Frame) -> Detection | None:
+        """Ask the detector for the face in the box."""
+
+    def correct(self, frame: Frame, face: Detection) -> None:
+        """Hear that this face, which a scan found, is the target."""

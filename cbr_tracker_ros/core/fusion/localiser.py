@@ -53,6 +53,8 @@ class Localiser:
         self._core = [int(0.8 * CELLS / side) | 1 for side in self.reach]  # the target's middle, in cells
         self._label_of_cell = _label_of_cell(self.reach)
         self._updates = 0
+        #: The share of the box that the network labelled as the target, when it last ran.
+        self.foreground = 1.0
         self._random = random.Random(0)
 
     def locate(self, frame: Frame, place: RotatedBox, *, near: bool = True, adapted: bool = False) -> Peak:
@@ -93,6 +95,7 @@ class Localiser:
         labels = np.asarray(cv2.blur(self._labeller.label(surroundings), (3, 3)), np.float32).take(self._label_of_cell)
         self._filter.confine(1 - _LABEL_WEIGHT * (1 - labels))
         self._labeller.learn(surroundings, _COLOUR_RATE)
+        self.foreground = self._labeller.foreground
 
 
 def _surroundings(frame: Frame, place: RotatedBox) -> Frame:

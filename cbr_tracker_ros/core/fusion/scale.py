@@ -9,8 +9,8 @@ from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFil
 
 _SHAPE_RATE = 0.1
 _PROPORTION_GAIN = 0.4
-# Errors of shape add up, so each frame pulls the angle towards upright, the proportions towards the first ones
-# and the size towards its slow mean.
+# Errors of shape add up, so each frame pulls the angle towards the camera's upright, the proportions towards the
+# first ones and the size towards its slow mean.
 _ANGLE_SPRING, _PROPORTION_SPRING, _SIZE_SPRING = 0.025, 0.05, 0.02
 _MEAN_SIZE_RATE, _CONFIRMED_SIZE_RATE = 0.005, 0.4
 # A turn adds this share of itself to the spin, in radians a frame, which carries on and fades.
@@ -23,7 +23,7 @@ class ScaleEstimator:
         self._size, self._angle, self._proportions = (ShapeFilter(c, frame, place) for c in (SIZE, ANGLE, PROPORTIONS))
         self._first_proportions = place.box.w / place.box.h
         self._mean_side = place.box.side
-        self._spin = 0.0
+        self._spin, self._upright = 0.0, place.angle - math.remainder(place.angle, math.tau / 4)
         self._frames = 0
 
     def rescale(self, fx: float, fy: float) -> None:
@@ -52,5 +52,5 @@ class ScaleEstimator:
         self._mean_side *= (box.side / self._mean_side) ** _MEAN_SIZE_RATE
         grow = (self._mean_side / box.side) ** _SIZE_SPRING
         widen = (self._first_proportions * box.h / box.w) ** (_PROPORTION_SPRING / 2)
-        angle = math.remainder(angle, math.tau) * (1 if spinning else 1 - _ANGLE_SPRING)
+        angle = self._upright + math.remainder(angle - self._upright, math.tau) * (1 if spinning else 1 - _ANGLE_SPRING)
         return RotatedBox(box, angle).stretched(grow * widen, grow / widen)

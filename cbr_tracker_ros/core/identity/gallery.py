@@ -10,7 +10,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.identity.embedder import EMBEDDING_SIZE
-from cbr_tracker_ros.core.identity.faces import Face
+from cbr_tracker_ros.core.identity.faces import Face, pooling_terms
 from cbr_tracker_ros.core.identity.verifier import log_ratios, posteriors
 
 MOST_CASES = 12
@@ -21,11 +21,9 @@ KEY_QUALITY = 0.75
 def retained(faces: Sequence[Face], most: int = MOST_CASES) -> list[int]:
     """The indices of the `most` faces of one person that pool to the best quality: sharp, and unlike each other."""
     kept = list(range(len(faces)))
-    qualities = np.array([face.quality for face in faces], np.float32)
-    weighted = np.array([face.embedding * face.quality**2 for face in faces])
     while len(kept) > most:
-        gains, parts = qualities[kept] ** 3, weighted[kept]
-        without = (gains.sum() - gains) / np.linalg.norm(parts.sum(axis=0) - parts, axis=1)
+        signals, products = pooling_terms([faces[index] for index in kept])
+        without = (signals.sum() - signals) / np.sqrt(products.sum() - 2 * products.sum(axis=0) + products.diagonal())
         del kept[len(kept) - 1 - int(without[::-1].argmax())]
     return kept
 

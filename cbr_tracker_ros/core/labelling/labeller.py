@@ -41,6 +41,11 @@ class Labeller(Labels):
         self._outside = 1 - inside
         super().__init__(window, inside, ColourModel(window, inside, self._outside, anchor), shipped_network())
 
+    @property
+    def foreground(self) -> float:
+        """The mean of the last labels in the target's box."""
+        return float(np.vdot(self.posterior, self._inside) / self._inside.sum())
+
     def likelihood(self, window: Frame) -> Floats:
         """The chance, by colour alone, that each pixel of a window of any size and place shows the target."""
         return self.colours.likelihood(self.colours.bins(window))

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,9 @@ class TrackerNode(ManagedNode):
         self.kind = TargetKind(self.parameters[CrowdSettings].target)
         self._first_box = _box_in(self.parameters[TrackerSettings].first_box)
         self._link = CaseLink(shipped_case_base(self.kind), learning=True)
-        self._crowd = Crowd(self.parameters[CrowdSettings], self._link)
+        checker = ThreadPoolExecutor(1, "identity")
+        self.running.callback(checker.shutdown, cancel_futures=True)
+        self._crowd = Crowd(self.parameters[CrowdSettings], self._link, executor=checker)
         self._lock = threading.Lock()
         self._frame: Frame | None = None
         #: The last shot, until its targets are declared lost.
@@ -67,7 +70,7 @@ class TrackerNode(ManagedNode):
 
     def on_beat(self) -> None:
         with self._lock:
-            timeout = self.parameters[TrackerSettings].image_timeout
+            timeout = max(self.parameters[TrackerSettings].image_timeout, 2 * self._meter.interval)
             if self._fresh and (self._meter.silence > timeout or not self.active):
                 self._targets = _all_lost(self._targets)
                 self.outputs.publish(self._fresh, self._targets)

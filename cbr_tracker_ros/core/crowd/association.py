@@ -1,0 +1,128 @@
+"""Whose face is each detection? One matrix of log-odds against a new person, and one assignment."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.crowd.continuity import BROKEN, UNBROKEN
+from cbr_tracker_ros.core.crowd.track import Track
+from cbr_tracker_ros.core.detection.base import Detection
+from cbr_tracker_ros.core.features.view import View
+from cbr_tracker_ros.core.identity.faces import Face
+from cbr_tracker_ros.core.identity.verifier import log_prior, log_ratios
+
+Odds = NDArray[np.float64]
+
+_NEVER = -1e3
+# How far a face is expected from a missing track's box, in sides: at once, and more for each second.
+_SPREAD, _SPEED = 0.5, 1.0
+_SIZE_SPREAD = 0.35  # of the logarithm of its size
+_SLIPPED = 0.5  # seconds without the detector's word, after which a track's person may be anywhere
+_CAUTION = 0.5
+_LOOKALIKE = 3.0
+_MERGE_MARGIN = 1.0  # the further log-odds that it takes to change an id
+
+
+class Candidate(NamedTuple):
+    """A detection, its view if the identity network has looked, and the tracks whose boxes were on it."""
+
+    detection: Detection
+    look: View | None
+    holders: Mapping[Track, Box]
+
+
+class Assignment(NamedTuple):
+    """track: None for a new person. odds: against that. lead: over the best other track.
+
+    duplicate: the track on this face, where it has proved to be a second one of the same person.
+    """
+
+    candidate: Candidate
+    track: Track | None
+    odds: float
+    lead: float
+    duplicate: Track | None
+
+
+def associate(candidates: Sequence[Candidate], tracks: Sequence[Track], seconds: float) -> list[Assignment]:
+    """`seconds` is the time of the candidates' frame."""
+    from scipy.optimize import linear_sum_assignment
+
+    columns = _Columns(candidates, tracks, seconds)
+    direct = np.array([columns.odds_of(candidate) for candidate in candidates])
+    merged = np.array([columns.odds_of_a_duplicate(*row) for row in zip(candidates, direct, strict=True)])
+    new_people = np.where(np.eye(len(candidates)), 0.0, _NEVER)
+    odds = np.hstack([np.maximum(direct, merged), new_people])
+    assignments = []
+    for row, column in zip(*linear_sum_assignment(odds, maximize=True), strict=True):
+        candidate, known = candidates[row], column < len(tracks)
+        rival = np.delete(odds[row], column)[: len(tracks) - known].max(initial=_NEVER)
+        duplicate = _sole_holder(candidate) if known and merged[row, column] >= direct[row, column] else None
+        track = tracks[column] if known else None
+        assignments.append(Assignment(candidate, track, odds[row, column], odds[row, column] - rival, duplicate))
+    return assignments
+
+
+def nearness(track: Track, face: Box) -> float:
+    """The log-odds, by place and size alone, that a face is that of a missing track."""
+    distance = math.dist(track.box.centre, face.centre) / track.box.side / (_SPREAD + _SPEED * track.absence)
+    growth = math.log(face.side / track.box.side) / _SIZE_SPREAD
+    return min(track.continuity.odds, BROKEN) - (distance**2 + growth**2) / 2
+
+
+class _Columns:
+    def __init__(self, candidates: Sequence[Candidate], tracks: Sequence[Track], seconds: float) -> None:
+        self._tracks = list(tracks)
+        self._held = held = {track for candidate in candidates for track in candidate.holders}
+        self._missing = np.array(
+            [not track.tracking or (track not in held and seconds - track.seen > _SLIPPED) for track in tracks], bool
+        )
+        self._prior = log_prior(int(self._missing.sum())) - _CAUTION
+        self._known = np.array([track.person.gallery is not None for track in tracks], bool)
+        galleries = [gallery for track in tracks if (gallery := track.person.gallery)]
+        self._embeddings = np.array([gallery.embedding for gallery in galleries], np.float32)
+        self._qualities = np.array([gallery.quality for gallery in galleries], np.float32)
+
+    def odds_of(self, candidate: Candidate) -> Odds:
+        """The prior from continuity or from place, plus the verifier's ratio."""
+        face, box = candidate.look and candidate.look.face, candidate.detection.box
+        priors = np.full(len(self._tracks), _NEVER)
+        for column, track in enumerate(self._tracks):
+            if track in candidate.holders and track.absence == 0:
+                priors[column] = (
+                    (track.continuity.odds if candidate.look else UNBROKEN)
+                    + candidate.holders[track].overlap(box)
+                    - 0.5
+                )
+            elif not (track.tracking and track in self._held) and (candidate.look or not track.continuity.open):
+                priors[column] = nearness(track, box)
+        if not face:
+            return priors
+        priors[self._missing & self._known] = np.logaddexp(priors, self._prior)[self._missing & self._known]
+        return np.asarray(priors + self._ratios(face))
+
+    def odds_of_a_duplicate(self, candidate: Candidate, direct: Odds) -> Odds:
+        """That the face is its holder's, and the holder a second track of somebody who is missing."""
+        holder, face = _sole_holder(candidate), candidate.look and candidate.look.face
+        if not (holder and face):
+            return np.full_like(direct, -np.inf)
+        earlier = self._missing & self._known & np.array([holder not in track.met for track in self._tracks])
+        gains = self._prior + self._ratios(holder.person.estimate or face) - _MERGE_MARGIN * bool(holder.id)
+        return np.where(earlier, direct[self._tracks.index(holder)] + gains, -np.inf)
+
+    def _ratios(self, face: Face) -> Odds:
+        ratios = np.zeros(len(self._tracks))
+        if self._known.any():
+            ratios[self._known] = (
+                log_ratios(face, self._embeddings, self._qualities) - _LOOKALIKE * (face.quality * self._qualities) ** 2
+            )
+        return ratios
+
+
+def _sole_holder(candidate: Candidate) -> Track | None:
+    tracking = [track for track in candidate.holders if track.tracking]
+    return tracking[0] if len(tracking) == 1 else None

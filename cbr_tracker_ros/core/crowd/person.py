@@ -1,0 +1,120 @@
+"""Whom a track shows: their gallery, and their key and name in the case base."""
+
+import uuid
+from dataclasses import replace
+
+from cbr_tracker_ros.core.casebase.cases import CaseBase
+from cbr_tracker_ros.core.casebase.link import CaseLink, DoubtfulView
+from cbr_tracker_ros.core.features.view import View
+from cbr_tracker_ros.core.identity.faces import Face, pooled
+from cbr_tracker_ros.core.identity.gallery import KEY_QUALITY, retained
+from cbr_tracker_ros.core.identity.verifier import CERTAIN, log_ratio
+from cbr_tracker_ros.core.result import TargetKind
+
+# Seconds for which a look waits before it becomes a case. A fade to somebody else shows itself within that time.
+_PROBATION = 1.0
+
+
+class Person:
+    """The gallery holds the cases of this run, and the case base's once the person has been recognised.
+
+    gallery:   the cases, pooled; None before the first look.
+    estimate:  the same with the looks that are on probation.
+    certainty: the chance that `key` is right.
+    """
+
+    def __init__(self, link: CaseLink, track: str) -> None:
+        self.key = self.name = ""
+        self.certainty = 0.0
+        self.gallery: Face | None = None
+        self.estimate: Face | None = None
+        #: The best look of the last few seconds, with its picture.
+        self.portrait: View | None = None
+        self._link, self._track = link, track
+        self._cases: list[Face] = []
+        self._stored: list[Face] = []
+        self._waiting: list[tuple[float, View]] = []
+        self._unsent: list[View] = []
+        self._searched: CaseBase | None = None
+
+    def see(self, look: View, now: float) -> None:
+        """Take a look with its `face`. One that fits the gallery vouches for the earlier ones."""
+        assert look.face is not None
+        if self.gallery is None:
+            self._retain([look])
+        elif log_ratio(look.face, self.gallery) > 0:
+            ripe = [view for seen, view in self._waiting if now - seen >= _PROBATION]
+            self._waiting = [*self._waiting[len(ripe) :], (now, look)]
+            self._retain(ripe)
+        else:
+            self.doubt()
+            return
+        self.portrait = max([view for _, view in self._waiting] or [look], key=lambda view: _face(view).quality)
+
+    def doubt(self) -> None:
+        """The looks on probation may show the start of somebody else."""
+        self._waiting = []
+        self._retain([])
+
+    def leave(self) -> None:
+        """The face has gone without turning into another, so its looks stand. No picture is kept."""
+        waiting, self._waiting = self._waiting, []
+        self._retain([view for _, view in waiting])
+        self._unsent, self.portrait = [], None
+
+    def absorb(self, other: "Person") -> None:
+        """Take over what a second track of this person has learned."""
+        if not self.key:
+            self.key, self.name, self.certainty = other.key, other.name, other.certainty
+        self._cases += other._cases
+        self._waiting = sorted(self._waiting + other._waiting, key=lambda waiting: waiting[0])
+        self._retain([])
+
+    def recognise(self) -> None:
+        """Search the case base, if it or the gallery has changed. A stranger who was seen well gets a new key."""
+        cases = self._link.cases
+        if self.estimate is None or cases is self._searched:
+            return
+        self._searched = cases
+        found = cases.galleries.retrieve(pooled(self._cases + self._looks()))
+        known = found.chance if found else 0.0
+        if found and (known >= CERTAIN or found.person == self.key):
+            self.key, self.name, self.certainty, self._stored = found.person, found.name, known, [found.face]
+            self._pool()
+        elif not self.key and cases.learns_strangers and known < 1 - CERTAIN and self.estimate.quality >= KEY_QUALITY:
+            self.key, self.certainty = uuid.uuid4().hex[:12], 1 - known
+        while self.key and self._unsent:
+            self._link.note_doubt(self.report(self._unsent.pop(0)))
+
+    def may_be(self, key: str) -> bool:
+        """Where either has no embedding, they cannot be told apart."""
+        galleries = self._link.cases.galleries
+        if self.key == key or self.estimate is None:
+            return True
+        if key not in galleries.persons:
+            return not self.key
+        row = galleries.persons.index(key)
+        return log_ratio(self.estimate, Face(galleries.embeddings[row], galleries.qualities.item(row))) > 0
+
+    def report(self, look: View) -> DoubtfulView:
+        return DoubtfulView(look, TargetKind.FACE, self._track, verified=True, person=self.key)
+
+    def _retain(self, looks: list[View]) -> None:
+        cases = self._cases + [replace(_face(look), picture=None) for look in looks]
+        self._cases = [cases[index] for index in retained(cases)]
+        self._unsent = self._unsent[-2:] + looks
+        self._pool()
+        self._searched = None
+        self.recognise()
+
+    def _pool(self) -> None:
+        if known := self._cases + self._stored:
+            self.gallery, self.estimate = pooled(known), pooled(known + self._looks())
+
+    def _looks(self) -> list[Face]:
+        return [_face(view) for _, view in self._waiting]
+
+
+def _face(look: View) -> Face:
+    assert look.face is not None
+    return look.face

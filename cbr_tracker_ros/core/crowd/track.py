@@ -1,0 +1,190 @@
+"""One target over time: tentative until it has an id, and then tracking, occluded or lost."""
+
+from __future__ import annotations
+
+import uuid
+from typing import cast
+from weakref import WeakSet
+
+import numpy as np
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.casebase.cases import Match
+from cbr_tracker_ros.core.crowd.continuity import Continuity
+from cbr_tracker_ros.core.crowd.followers import Followers
+from cbr_tracker_ros.core.crowd.person import Person
+from cbr_tracker_ros.core.crowd.targets import Target
+from cbr_tracker_ros.core.detection.base import Detection
+from cbr_tracker_ros.core.features.descriptor import COVERED
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.fusion.follower import Follower, FollowerOfFaces
+from cbr_tracker_ros.core.fusion.presence import Presence
+from cbr_tracker_ros.core.fusion.template import window_at
+from cbr_tracker_ros.core.result import CONFIDENT, Result, State
+
+# Seconds.
+_OCCLUSION = 0.5  # for which a missing target is occluded, not lost
+_UNCONFIRMED = 3.0  # for which a face counts as one without the detector's word
+_LANDMARKS_LAST = 0.6
+_WELL_KNOWN = 0.88  # the gallery's quality from which more looks add little
+
+
+class Track:
+    """Call `start` first. Times are those of the crowd's clock.
+
+    id:      0 while it is tentative, and nobody is told of it.
+    chosen:  named by the user, so its follower goes on searching while it is lost.
+    absence: the seconds for which it has not been tracking.
+    seen:    when the detector last saw it, and `sightings` how often it has.
+    met:     the tracks that one scan saw beside it, which are therefore other people.
+    face:    the detector's face in the current frame, if it looked.
+    """
+
+    def __init__(self, followers: Followers, now: float) -> None:
+        self.id, self.chosen = 0, False
+        self.born = self.seen = self._now = now
+        self.sightings, self.absence = 0, 0.0
+        self._followers, self._key = followers, uuid.uuid4().hex
+        self.person = Person(followers.link, self._key)
+        self.continuity = Continuity(now, checked=followers.embedder is not None)
+        self.face: Detection | None = None
+        self.met: WeakSet[Track] = WeakSet()
+        self.successor: Track | None = None
+        self.follower: Follower | None = None
+        self.cues: tuple[float, ...] = ()
+        self._match: Match | None = None
+        self._landmarks: tuple[Floats | None, float] = None, now
+
+    @property
+    def confidence(self) -> float:
+        """The chance that the box is on this target."""
+        if not self._followers.faces:
+            return self._present
+        unconfirmed = self._now - self.seen > _UNCONFIRMED
+        return min(self._present * self.continuity.chance, 0.49 if unconfirmed else 1.0)
+
+    @property
+    def tracking(self) -> bool:
+        return self.confidence >= CONFIDENT
+
+    @property
+    def state(self) -> State:
+        if self.tracking:
+            return State.TRACKING
+        return State.OCCLUDED if self.follower and self.absence < _OCCLUSION else State.LOST
+
+    @property
+    def following(self) -> bool:
+        return self.follower is not None
+
+    @property
+    def wants_check(self) -> bool:
+        estimate = self.person.estimate
+        little_known = estimate is None or estimate.quality < _WELL_KNOWN
+        return self._present >= CONFIDENT and self.continuity.wants_check(self._now, not self.id, little_known)
+
+    def start(self, frame: Frame, target: Box | Detection) -> None:
+        """Follow a user's box or a detected face, with a follower that knows nothing else."""
+        self.follower = self._followers.create(frame, target, self._key)
+        self.box, self.absence, self.seen = self.follower.box, 0.0, self._now
+        self._restore(frame)
+
+    def update(self, frame: Frame, now: float) -> None:
+        step, self._now, self.face = now - self._now, now, None
+        self.absence = 0.0 if self.tracking else self.absence + step
+        if self.state is State.LOST and not self.chosen:
+            self.stop()
+        if self.follower is None:
+            self.continuity.update(None, now, step, self.absence)
+            return
+        seen = self.follower.observe(frame, step, self.absence)
+        self._present = self._presence.update(seen.cues if seen else None, step)
+        self.cues, self._match = (seen.cues, seen.match) if seen else (self.cues, self._match)
+        if self._followers.faces:
+            self.continuity.update(self._window(frame), now, step, self.absence)
+        self.follower.learn(frame, self.confidence)
+        self.box = self.follower.box
+        if self._followers.faces:
+            self._confirm(frame, seen.detection if seen else None)
+
+    def look(self, frame: Frame) -> None:
+        """Ask the detector for the face in the box."""
+        follower = cast(FollowerOfFaces, self.follower)
+        self.face = follower.detect(frame)
+        self.box = follower.box
+        if self.face:
+            self._note(self.face, self._now)
+
+    def take(self, frame: Frame, face: Detection, seen: float, then: Box | None) -> None:
+        """Association has given it a face of `frame`, which is of the time `seen`. Its box was `then` on that face."""
+        if self.follower is None:
+            self.start(frame, face)
+        elif face is not self.face:
+            if then:
+                face = face.moved(*np.subtract(self.box.centre, then.centre))
+            cast(FollowerOfFaces, self.follower).correct(frame, face)
+            self.box = self.follower.box
+            if self._present < CONFIDENT:
+                self._restore(frame)
+        self._note(face, seen)
+
+    def stop(self) -> None:
+        """Free the follower, which is a hundred times the size of the rest. Only a scan finds the target again."""
+        if self.follower is not None:
+            self.follower, self._present = None, 0.0
+            self.person.leave()
+
+    def refute(self) -> None:
+        """The face in its box is somebody else's."""
+        self.person.doubt()
+        self.continuity.refute()
+        self.absence = max(self.absence, _OCCLUSION)
+        if not self.chosen:
+            self.stop()
+
+    def absorb(self, other: Track) -> None:
+        """The other track is a second one of this person, and ends."""
+        self.person.absorb(other.person)
+        for track in list(other.met):
+            self.met.add(track)
+            track.met.add(self)
+        self.born, other.successor = min(self.born, other.born), self
+
+    def rescale(self, fx: float, fy: float) -> None:
+        self.box = self.box.rescaled(fx, fy)
+        if self.follower:
+            self.follower.rescale(fx, fy)
+
+    def target(self) -> Target:
+        self.person.recognise()
+        box, (landmarks, until), person = self.box, self._landmarks, self.person
+        result = Result(box, self.confidence, self.state, self._match.case_id if self._match else None)
+        placed = None
+        if landmarks is not None and self.tracking and self._now <= until:
+            placed = np.asarray(landmarks * (box.w, box.h) + box.centre, np.float32)
+        return Target(self.id, result, placed, person.key, person.name, person.certainty * self.continuity.chance)
+
+    def _confirm(self, frame: Frame, face: Detection | None) -> None:
+        """Note what the detector saw, and have it look now if a check needs its landmarks."""
+        self.face = face
+        if face:
+            self._note(face, self._now)
+        elif self.wants_check:
+            self.look(frame)
+        covered = self.tracking and self._match is not None and self._match.similarity >= COVERED
+        self._followers.link.note_frame(self._key, self._match if self.tracking else None, covered)
+
+    def _window(self, frame: Frame) -> Floats:
+        return window_at(frame, cast(FollowerOfFaces, self.follower).place)
+
+    def _note(self, face: Detection, seen: float) -> None:
+        self.seen, self.sightings = max(self.seen, seen), self.sightings + 1
+        if face.landmarks is not None:
+            self._landmarks = (face.landmarks - self.box.centre) / self.box[2:], self._now + _LANDMARKS_LAST
+
+    def _restore(self, frame: Frame) -> None:
+        assert self.follower is not None
+        self._presence = Presence(self.follower.model)
+        self._present = self._presence.update(None, 0.0)
+        if self._followers.faces:
+            self.continuity.restart(self._window(frame))

@@ -1,0 +1,170 @@
+"""Follow a face from frame to frame: a correlation filter, held to the face by the cases and the detector."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cbr_tracker_ros.core.box import Box
+from cbr_tracker_ros.core.casebase.link import CaseLink
+from cbr_tracker_ros.core.detection.base import Detection
+from cbr_tracker_ros.core.features.descriptor import case_confidence, describe
+from cbr_tracker_ros.core.features.view import View
+from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.fusion.anchor import FaceAnchor
+from cbr_tracker_ros.core.fusion.follower import Observation
+from cbr_tracker_ros.core.fusion.glide import Glide
+from cbr_tracker_ros.core.fusion.localiser import Localiser, Peak
+from cbr_tracker_ros.core.fusion.reuse import reuse
+from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
+from cbr_tracker_ros.core.fusion.scale import ScaleEstimator
+from cbr_tracker_ros.core.result import CONFIDENT, TargetKind
+
+_DETECT_EVERY = 0.25  # seconds
+_WEAK = 0.5  # the share of the usual response below which the filter may have lost the face
+_SURE = 0.9  # the confidence from which a look is remembered for long
+_ADAPTING = 1.0  # seconds for which the filter adapts to a guess, which may be the face turning fast
+_USUAL_RATE = 0.03  # at which the usual responses follow the newest ones
+_VIEWS, _NOVEL = 128, 0.8  # a view more like a remembered one than this adds nothing
+
+
+class FaceFollower:
+    """Without an `anchor` to the detector, the cases alone say whether the box holds a face."""
+
+    def __init__(self, frame: Frame, place: RotatedBox, link: CaseLink, anchor: FaceAnchor | None) -> None:
+        self.model = "face" if anchor else "face_without_detector"
+        self._link, self.place, self._last_present = link, place, place
+        self._localiser, self._scale, self._glide = Localiser(frame, place), ScaleEstimator(frame, place), Glide()
+        self._anchor = anchor
+        self._views = self._view_at(frame, place).descriptor[None]
+        self._usual, self._learned = np.full(3, 0.5), 0
+        self._seen: tuple[Peak, Observation] | None = None
+        self._score, self._unlooked, self._unseen, self._absence = 0.0, math.inf, 0.0, 0.0
+
+    @property
+    def box(self) -> Box:
+        return self.place.upright()
+
+    def observe(self, frame: Frame, step: float, absence: float) -> Observation | None:
+        self._unlooked, self._unseen, self._absence, self._seen = (
+            self._unlooked + step,
+            self._unseen + step,
+            absence,
+            None,
+        )
+        if place := self._glide.follow(frame, self.place, step):
+            self.place = place
+            return None
+        peak, face = self._localiser.locate(frame, self.place, adapted=0 < absence < _ADAPTING), None
+        weak = self._strength(peak) < _WEAK
+        if weak or absence or self._unlooked >= _DETECT_EVERY:
+            face = self._look(frame, peak.place)
+        if weak and not face:
+            peak, face = self._search(frame, peak)
+        view = self._view_at(frame, peak.place)
+        match = self._link.cases.retrieve(view)
+        observation = Observation(self._cues(frame, peak, view, match.similarity if match else 0.0), view, match, face)
+        self._seen, self._before, self.place = (peak, observation), self.place, self.place if view.blank else peak.place
+        return observation
+
+    def learn(self, frame: Frame, confidence: float) -> None:
+        if self._seen is None:
+            return
+        (peak, seen), before = self._seen, self._before
+        assert seen.view is not None
+        if seen.view.blank:
+            return
+        place = reuse(peak.place, seen.view, seen.match, self._views)
+        if seen.detection:
+            place = self._pulled(place, seen.detection)
+        if confidence >= CONFIDENT:
+            self._localiser.learn(frame, peak.window, place, sure=confidence >= _SURE)
+            self._learned += 1
+            self._usual += max(_USUAL_RATE, 1 / (self._learned + 1)) * (
+                np.maximum(_responses(peak), 0.05) - self._usual
+            )
+        elif self._absence < _ADAPTING:
+            self._localiser.adapt(peak.window, place)
+        self.place = self._scale.refine(frame, place, self._strength(peak))
+        if confidence >= CONFIDENT:
+            self._last_present = self.place
+        if confidence >= _SURE:
+            self._remember(seen.view)
+            self._glide.start(frame, self.place, before)
+
+    def detect(self, frame: Frame) -> Detection | None:
+        face = self._look(frame, self.place) if self._unlooked else None
+        if face:
+            self.place = self._pulled(self.place, face)
+        return face
+
+    def correct(self, frame: Frame, face: Detection) -> None:
+        self._note(face)
+        if self._anchor and self._anchor.holds(self.place, face) and not self._absence:
+            self.place = self._pulled(self.place, face)
+        elif self._anchor or self._absence:
+            self._glide.stop()
+            _, _, w, h = self.place.box.grown(face.box.side / self.place.box.side)
+            guess = RotatedBox(Box.around(*face.box.centre, w, h), self.place.angle)
+            self.place = self._last_present = self._anchor.place_of(face) if self._anchor else guess
+
+    def rescale(self, fx: float, fy: float) -> None:
+        self.place = self._last_present = RotatedBox(self.place.box.rescaled(fx, fy), self.place.angle)
+        self._scale.rescale(fx, fy)
+        self._glide.stop()
+
+    def _look(self, frame: Frame, place: RotatedBox) -> Detection | None:
+        if self._anchor:
+            return self._note(self._anchor.face_at(frame, place))
+        match = self._link.cases.retrieve(self._view_at(frame, place))
+        score = case_confidence(match.similarity + 0.15) if match else 0.0
+        return self._note(Detection(place.upright(), score) if score >= CONFIDENT else None)
+
+    def _note(self, face: Detection | None) -> Detection | None:
+        self._unlooked, self._score = 0.0, face.score if face else 0.0
+        if face:
+            self._unseen = 0.0
+        return face
+
+    def _search(self, frame: Frame, followed: Peak) -> tuple[Peak, Detection | None]:
+        """The nearest face of about the right size around where the target last was, or the filter's best there."""
+        last = self._last_present
+        if self._anchor:
+            for face in self._anchor.faces_near(frame, last, 4):
+                place = self._anchor.place_of(face)
+                if abs(math.log(place.box.side / last.box.side)) < 0.4:
+                    return self._localiser.locate(frame, place)._replace(place=place), self._note(face)
+        again = self._localiser.locate(frame, last, near=False)
+        return max(followed, again, key=lambda peak: peak.merit - 0.1 * (peak is again)), None
+
+    def _pulled(self, place: RotatedBox, face: Detection) -> RotatedBox:
+        if self._anchor:
+            place = self._anchor.refine(place, face)
+            self._scale.confirm_size(place.box.side)
+        return place
+
+    def _cues(self, frame: Frame, peak: Peak, view: View, case_similarity: float) -> tuple[float, ...]:
+        return (
+            *np.minimum(_responses(peak) / self._usual, 1.2).tolist(),
+            float((self._views @ view.descriptor).max()),
+            min(case_similarity, 0.5),
+            self._localiser.foreground,
+            max(self._score - 0.5, 0.0),
+            math.exp(-self._unseen),
+            peak.place.box.share_inside(Box.of_frame(frame)) * (not view.blank),
+        )
+
+    def _strength(self, peak: Peak) -> float:
+        return max(float(peak.short_term / self._usual[0] + peak.long_term / self._usual[1]) / 2, 0.0)
+
+    def _remember(self, view: View) -> None:
+        """The first view stays, and the oldest of the others makes room."""
+        if (self._views @ view.descriptor).max() < _NOVEL:
+            self._views = np.vstack([self._views[:1], self._views[1:][2 - _VIEWS :], view.descriptor])
+
+    def _view_at(self, frame: Frame, place: RotatedBox) -> View:
+        return describe(frame, place.box, TargetKind.OBJECT, place.angle)
+
+
+def _responses(peak: Peak) -> NDArray[np.float64]:
+    return np.array([peak.short_term, peak.long_term, peak.colour])
