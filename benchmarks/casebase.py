@@ -1,4 +1,4 @@
-"""Time and memory of maintenance, retrieval, the store and the viewer; with --kills, the store under SIGKILL."""
+"""Time and memory of maintenance, the store, enrolment and identification; with --kills, the store under SIGKILL."""
 
 import argparse
 import multiprocessing
@@ -6,35 +6,45 @@ import random
 import resource
 import tempfile
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from benchmarks.common import print_table
-from cbr_tracker_ros.core.casebase.contents import FIRST_LEARNED_ID, MAX_POOL, Cluster, Contents
+from cbr_tracker_ros.cli.viewer import write_page
+from cbr_tracker_ros.core.casebase.contents import FIRST_LEARNED_ID, MAX_POOL, Cluster, Contents, Person
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.casebase.photographs import faces_in, identify, only_face_in
 from cbr_tracker_ros.core.casebase.store import Store, write_export
-from cbr_tracker_ros.core.casebase.viewer import write_page
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.features.descriptor import cut_patch
+from cbr_tracker_ros.core.features.matching import unit
 from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, View
-from cbr_tracker_ros.core.frame import Floats
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.identity.embedder import EMBEDDING_SIZE, create_embedder
+from cbr_tracker_ros.core.identity.faces import Face
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 
 #: Cases and pending views. The usual size is 750 and 2,000.
 SIZES = ((164, 2000), (750, 2000), (10_000, 2000), (7500, 20_000))
+#: Named people, and the cases of each.
+PEOPLE = ((10, 12), (500, 12), (5000, 1), (5000, 3))
 _CASES_PER_PERSON = 20
 _VIEWS_PER_PERSON = 200
 
 
 class People:
-    """Views of made-up people. Every patch shows a face, and no view is so like the last as to skip the detector."""
+    """Made-up views. Every patch shows a face, and no view is so like the last as to skip the detector."""
 
     def __init__(self, seed: int) -> None:
         portrait = grace_hopper()
@@ -43,11 +53,10 @@ class People:
 
     def views(self, count: int, poses: int) -> list[View]:
         """Of one new person."""
-        identity, *looks = self._near(np.zeros((1 + poses, DESCRIPTOR_SIZE), np.float32))
-        descriptors = self._near(np.array(looks)[np.arange(count) % poses])
-        identities = self._near(np.tile(identity, (count, 1)))
+        looks = self._near(np.zeros((poses, DESCRIPTOR_SIZE), np.float32))
+        descriptors = self._near(looks[np.arange(count) % poses])
         patches = self._patch ^ self._random.integers(0, 4, (count, *self._patch.shape), np.uint8)
-        return list(map(View, descriptors, identities, patches))
+        return list(map(View, descriptors, patches))
 
     def case_base(self, size: int) -> Contents:
         """The shipped cases, and clusters with full pools up to `size` cases."""
@@ -107,6 +116,58 @@ def measure(cases: int, views: int) -> dict[str, str]:
         times["prune"] = milliseconds(manager.prune)
     column = {f"{job} (ms)": f"{value:,.{3 if value < 1 else 0}f}" for job, value in times.items()}
     return column | {name: f"{value:.0f}" for name, value in sizes.items()} | {"cases added": str(added)}
+
+
+def crowded_store(path: Path, people: int, cases: int) -> None:
+    """Named people with made-up embeddings, and with pictures of the real size."""
+    model, made_up = only_face_in(_photograph(512)).packed(), People(0)
+    chance, clusters = np.random.default_rng(0), list(Contents.initial().clusters.values())
+    ids = range(FIRST_LEARNED_ID, FIRST_LEARNED_ID + people * cases)
+    for first in ids[::cases]:
+        embeddings = (chance.normal(size=EMBEDDING_SIZE) + chance.normal(0, 0.6, (cases, EMBEDDING_SIZE))).astype("f")
+        views = (
+            replace(view, face=Face(unit(embedding), 0.85), jpeg=model.jpeg)
+            for view, embedding in zip(made_up.views(cases, cases), embeddings, strict=True)
+        )
+        clusters.append(Cluster(first, TargetKind.FACE, f"p{first}", dict(enumerate(views, first))))
+    names = {f"p{first}": Person(f"name {first}", time.time()) for first in ids[::cases]}
+    write_export(path, Contents.of(clusters, {}, ids.stop, names))
+
+
+def measure_people(people: int, cases: int) -> list[object]:
+    """One row of the table. The manager's start runs from opening the file to having the first snapshot."""
+    view = only_face_in(_photograph(512))
+    with tempfile.TemporaryDirectory() as folder:
+        crowded_store(store := Path(folder, "cases.db"), people, cases)
+        start = milliseconds(lambda: Manager(path=store).snapshot(TargetKind.FACE))
+        manager = Manager(path=store)
+        galleries = manager.snapshot(TargetKind.FACE).galleries
+
+        def enrol() -> None:
+            with manager.naming() as register:
+                register.enrol("Grace", view)
+
+        def learn() -> None:
+            manager.absorb(Experience(deque([DoubtfulView(view, TargetKind.FACE, "track", True, "key")])))
+            manager.maintain_if_due()
+
+        search = milliseconds(lambda: galleries.retrieve(view.face), 500)
+        identification = milliseconds(lambda: identify(galleries, view.face), 500)
+        row = [f"{people:,}", cases, start, search, identification, milliseconds(learn), milliseconds(enrol)]
+        return [*row, milliseconds(lambda: manager.forget(person="Grace")), store.stat().st_size / 1e6]
+
+
+def print_people(sizes: Sequence[tuple[int, int]]) -> None:
+    header = ["people", "cases each", "start", "search", "identify", "learn", "enrol", "forget", "file (MB)"]
+    print_table("People in the store (ms)", header, [measure_people(*size) for size in sizes])
+    photographs = [_photograph(side) for side in (128, 640, 2000, 6000)]
+    rows = [["{1}x{0}".format(*each.shape), milliseconds(partial(faces_in, each), 3)] for each in photographs]
+    print_table("Finding and embedding a photograph's face, to enrol or identify it", ["size", "ms"], rows)
+
+
+def _photograph(width: int) -> Frame:
+    picture = grace_hopper().picture[..., :3]
+    return cv2.resize(picture, (width, width * picture.shape[0] // picture.shape[1]))
 
 
 class Kills(NamedTuple):
@@ -174,6 +235,8 @@ def main() -> None:
             columns.append(process.submit(measure, *size).result())
     header = ["", *(f"{cases:,} cases, {views:,} views" for cases, views in sizes)]
     print_table("The case base", header, [[name, *(column[name] for column in columns)] for name in columns[0]])
+    if create_embedder():
+        print_people(PEOPLE[:2] if arguments.quick else PEOPLE)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,12 @@
 # What one tracker node has met since its last report to the case-base manager.
 string kind  # "face" or "object"
 uint32 descriptor_version
+uint32 embedding_version
 string token  # of the ExperienceRequest that this answers, if any
 
-# Doubtful views: one entry or row for each.
-string[] view_tracks
-bool[] view_verified
-float32[] view_descriptors
-float32[] view_identities
-uint8[] view_patches
+CaseView[] views
+CaseView[<=1] enrol_view  # the look that the request asked for
+string enrol_refusal  # or why there is none
 
 # How often each case was retrieved.
 int64[] used_cases

@@ -25,12 +25,10 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
         parser = actions.add_parser(name, help=text, description=text)
         parser.set_defaults(handler=handler)
         if handler is not _build:
-            parser.add_argument(
-                "--casebase", type=Path, metavar="FILE", help="(default: $ROS_HOME/cbr_tracker_ros/casebase.db)"
-            )
+            add_store_option(parser)
         return parser
 
-    show = action("show", _show, "write one HTML page of people, clusters, pictures and utility")
+    show = action("show", _show, "write one HTML page with a card for each person")
     show.add_argument(
         "--out", type=Path, default=Path("casebase.html"), metavar="FILE.html", help="(default: %(default)s)"
     )
@@ -44,7 +42,7 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
         help="a video, a folder of frames or a bag; with none, only outdated descriptors are rewritten",
     )
     add_topic(update)
-    prune = action("prune", _prune, "delete the least used cases, sparing key cases")
+    prune = action("prune", _prune, "delete the least used cases, sparing key cases and named people")
     for parser in (update, prune):
         parser.add_argument("--max-cases", type=int, metavar="N", help="the size cap; 0 lifts it")
 
@@ -53,7 +51,7 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
     )
     forget.add_argument("--case", type=int, metavar="ID")
     forget.add_argument("--cluster", type=int, metavar="ID")
-    forget.add_argument("--person", metavar="KEY")
+    forget.add_argument("--person", metavar="KEY|NAME")
     action("reset", _reset, "erase all that was learned")
 
     action("export", _export, "copy the case base to a new file").add_argument("file", type=Path, metavar="FILE")
@@ -70,15 +68,20 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
     )
 
 
-def _show(arguments: argparse.Namespace) -> None:
-    from cbr_tracker_ros.core.casebase.viewer import write_page
+def add_store_option(parser: argparse.ArgumentParser) -> None:
+    text = "(default: $ROS_HOME/cbr_tracker_ros/casebase.db)"
+    parser.add_argument("--casebase", type=lambda name: Path(name).expanduser(), metavar="FILE", help=text)
 
-    write_page(arguments.out, _manager(arguments).contents, _path(arguments))
+
+def _show(arguments: argparse.Namespace) -> None:
+    from cbr_tracker_ros.cli.viewer import write_page
+
+    write_page(arguments.out, open_manager(arguments).contents, _path(arguments))
     print(f"Wrote {arguments.out}")
 
 
 def _list(arguments: argparse.Namespace) -> None:
-    cases = _manager(arguments).cases()
+    cases = open_manager(arguments).cases()
     print(_LIST_ROW.format("case", "cluster", "key", "kind", "utility", "person"))
     for case in cases:
         key = "yes" if case.key else "no"
@@ -86,7 +89,7 @@ def _list(arguments: argparse.Namespace) -> None:
 
 
 def _update(arguments: argparse.Namespace) -> None:
-    manager = _manager(arguments, creates=True)
+    manager = open_manager(arguments, creates=True)
     for name in arguments.sources:
         _watch(name, arguments.topic, manager)
     if not arguments.sources:
@@ -110,23 +113,23 @@ def _watch(name: str, topic: str, manager: Manager) -> None:
 
 
 def _prune(arguments: argparse.Namespace) -> None:
-    print(_manager(arguments).prune())
+    print(open_manager(arguments).prune())
 
 
 def _forget(arguments: argparse.Namespace) -> None:
-    print(_manager(arguments).forget(case=arguments.case, cluster=arguments.cluster, person=arguments.person))
+    print(open_manager(arguments).forget(case=arguments.case, cluster=arguments.cluster, person=arguments.person))
 
 
 def _reset(arguments: argparse.Namespace) -> None:
-    print(_manager(arguments).reset())
+    print(open_manager(arguments).reset())
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    print(f"Wrote {_manager(arguments).export_to(arguments.file)} learned cases to {arguments.file}")
+    print(f"Wrote {open_manager(arguments).export_to(arguments.file)} learned cases to {arguments.file}")
 
 
 def _import(arguments: argparse.Namespace) -> None:
-    print(_manager(arguments, creates=True).import_from(arguments.file))
+    print(open_manager(arguments, creates=True).import_from(arguments.file))
 
 
 def _build(arguments: argparse.Namespace) -> None:
@@ -143,7 +146,7 @@ def _path(arguments: argparse.Namespace) -> Path:
     return Path(arguments.casebase or default_path())
 
 
-def _manager(arguments: argparse.Namespace, *, creates: bool = False) -> Manager:
+def open_manager(arguments: argparse.Namespace, *, creates: bool = False) -> Manager:
     """A misspelt file must not pass for an empty case base."""
     from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cbr_tracker_ros.cli.signals import on_stop
 
-_COMMANDS = ("run", "evaluate", "reproduce", "casebase", "descriptor", "dbn", "fit", "models")
+_COMMANDS = ("run", "evaluate", "reproduce", "people", "casebase", "descriptor", "dbn", "fit", "models")
 
 
 def create_parser() -> argparse.ArgumentParser:

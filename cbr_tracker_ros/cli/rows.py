@@ -7,7 +7,12 @@ from typing import TextIO
 
 from cbr_tracker_ros.core.crowd.targets import Target
 
-COLUMNS = ("frame", "id", "x", "y", "w", "h", "confidence", "state", "case_id")
+COLUMNS = ("frame", "id", "x", "y", "w", "h", "confidence", "state", "case_id", "person", "name")
+
+
+def as_cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
 class RowWriter:
@@ -23,9 +28,18 @@ class RowWriter:
         for target in targets:
             result = target.result
             box, confidence = (round(float(value), 2) for value in result.box), round(float(result.confidence), 4)
-            row = (frame_number, target.id, *box, confidence, str(result.state), result.case_id)
+            row = (
+                frame_number,
+                target.id,
+                *box,
+                confidence,
+                str(result.state),
+                result.case_id,
+                target.person,
+                target.name,
+            )
             if self._csv:
-                self._csv.writerow(row)
+                self._csv.writerow(map(as_cell, row))
             else:
                 print(json.dumps(dict(zip(COLUMNS, row, strict=True))), file=self._stream)
         self._stream.flush()

@@ -1,7 +1,10 @@
 """Targets drawn on a frame, for annotated videos and the debug image."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from cbr_tracker_ros.core.crowd.targets import Target, Targets
 from cbr_tracker_ros.core.features.window import as_colour
@@ -29,6 +32,22 @@ def _draw_target(image: Frame, target: Target, *, bold: bool) -> None:
     cv2.rectangle(image, (x, y), (x + w, y + h), colour, max(1, round(_zoom(image) * (2 if bold else 1))))
     state = f" {result.state}" if bold else ""
     _draw_label(image, f"#{target.id}{state} {result.confidence:.2f}", (x, y), colour)
+    if target.person:
+        label = _name_label(target.name or target.person, round(15 * _zoom(image)), colour)
+        height, width = min(label.shape[0], image.shape[0]), min(label.shape[1], image.shape[1])
+        top, left = max(0, min(y + h, image.shape[0] - height)), max(0, min(x, image.shape[1] - width))
+        image[top : top + height, left : left + width] = label[:height, :width]
+
+
+@lru_cache(maxsize=256)
+def _name_label(name: str, size: int, colour: tuple[int, int, int]) -> Frame:
+    """OpenCV writes only ASCII. Matplotlib's font has most alphabets, though no Chinese, Japanese or Korean."""
+    from matplotlib import get_data_path
+
+    font = ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", size)
+    label = Image.new("RGB", (round(font.getlength(name)) + size // 2, size * 4 // 3), colour)
+    ImageDraw.Draw(label).text((size // 4, size // 12), name, _INK, font)
+    return np.asarray(label)
 
 
 def _draw_label(image: Frame, text: str, corner: tuple[int, int], colour: tuple[int, int, int]) -> None:

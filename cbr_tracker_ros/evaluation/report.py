@@ -46,9 +46,16 @@ class Text:
         return f"<p>{escape(self.text)}</p>"
 
 
+class Skipped(Text):
+    """Why nothing was measured."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
 @dataclass(frozen=True)
 class Claim:
-    """What a paper says, beside what was measured. `holds` is computed from the measurement."""
+    """What a paper or the manual says, beside what was measured. `holds` is computed from the measurement."""
 
     paper: str
     measured: str
@@ -109,11 +116,12 @@ class Plot:
         from matplotlib.figure import Figure
 
         with rc_context({"text.parse_math": False, "font.size": 9}):
-            figure = Figure(figsize=(5, 3.4), layout="constrained")
+            figure = Figure(figsize=(5, 3.8), layout="constrained")
             axes = figure.add_subplot(title=self.title, xlabel=self.x_label, ylabel=self.y_label)
             drawn = [axes.plot(x, y, ".-" if self.markers else "-", linewidth=1.2)[0] for x, y in self.lines.values()]
             axes.set_ylim(self.y_range)  # after drawing: without a range, this keeps the one that fits the lines
-            axes.legend(drawn, list(self.lines))
+            # Below the axes, as anywhere inside it may cover a line.
+            axes.legend(drawn, list(self.lines), loc="upper center", bbox_to_anchor=(0.5, -0.18), ncol=2, frameon=False)
             axes.grid(alpha=0.3)
             png = io.BytesIO()
             figure.savefig(png, format="png", dpi=150)
@@ -142,6 +150,11 @@ class Section:
 
     def html(self) -> str:
         return "\n".join([f"<h2>{escape(self.title)}</h2>", *(block.html() for block in self.blocks)])
+
+
+def not_measured(title: str, folder: Path) -> Section:
+    """In place of a section whose data is missing."""
+    return Section(title, [Skipped(f"Not measured: there is no folder {folder}.")])
 
 
 def check_destination(path: Path) -> None:

@@ -39,13 +39,6 @@ class Framing(NamedTuple):
     angle: float = 0.0
     side: int = 1
 
-    @classmethod
-    def of_a_user(cls, rng: Generator) -> Framing:
-        """As another detector or a person might draw it."""
-        size, width = np.exp(rng.normal((0.06, 0.05), (0.14, 0.08)))
-        across, down = rng.normal(0, (0.05, 0.08))
-        return cls(across, down, size * width, size / width, rng.normal(0, 0.1), int(rng.choice((1, -1))))
-
     def jittered(self, rng: Generator) -> Framing:
         """As a tracker would keep it."""
         wider, taller = np.exp(rng.normal(0.03, 0.06) + rng.normal(0, 0.03, 2)) * (self.wider, self.taller)

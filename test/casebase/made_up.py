@@ -1,33 +1,56 @@
 """Views whose similarities are known exactly, whatever the descriptor's present projections and thresholds."""
 
 from collections import Counter, deque
+from dataclasses import replace
 
 import numpy as np
 
 from cbr_tracker_ros.core.casebase.contents import picture
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
 from cbr_tracker_ros.core.casebase.shipped import shipped_cases
-from cbr_tracker_ros.core.casebase.updating import SAME_CLUSTER
 from cbr_tracker_ros.core.features.descriptor import COVERED
 from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE, PATCH_SIDE, View
+from cbr_tracker_ros.core.identity.embedder import EMBEDDING_SIZE
+from cbr_tracker_ros.core.identity.faces import PICTURE_SIDE, Face
 from cbr_tracker_ros.core.result import TargetKind
 
-OBJECT = TargetKind.OBJECT
+OBJECT, FACE = TargetKind.OBJECT, TargetKind.FACE
 SHIPPED = len(shipped_cases(TargetKind.FACE))
 _AXES = np.eye(DESCRIPTOR_SIZE, dtype=np.float32)
-_POSES = 15
+_POSES, _PEOPLE = 15, 8
 _random = np.random.default_rng(0)
 
 
-def view(person, pose, *, kinship=(SAME_CLUSTER + COVERED) / 2):
-    """One of 8 people in one of 15 poses, with a picture of its own. Two poses are `kinship` alike."""
+def view(person, pose, *, alike=0.9 * COVERED):
+    """One of 8 people in one of 15 poses, with a picture of its own. Two poses are `alike` alike."""
     look, turn = _AXES[person * (_POSES + 1)], _AXES[person * (_POSES + 1) + 1 + pose]
-    descriptor = (kinship**0.5 * look + (1 - kinship) ** 0.5 * turn).astype(np.float32)
-    return View(descriptor, _AXES[person], _random.integers(0, 256, (PATCH_SIDE, PATCH_SIDE), np.uint8))
+    descriptor = (alike**0.5 * look + (1 - alike) ** 0.5 * turn).astype(np.float32)
+    return View(descriptor, _random.integers(0, 256, (PATCH_SIDE, PATCH_SIDE), np.uint8))
 
 
 def views(person, poses, each=4, **options):
     return [view(person, pose, **options) for pose in poses for _ in range(each)]
+
+
+def look(person, pose, quality=0.85):
+    """A face of one of 8 people in one of 200 poses. Two poses are `quality` squared alike."""
+    embedding = np.zeros(EMBEDDING_SIZE, np.float32)
+    embedding[[person, _PEOPLE + (pose + 31 * person) % 200]] = quality, (1 - quality**2) ** 0.5
+    picture = _random.integers(0, 256, (PICTURE_SIDE, PICTURE_SIDE, 3), np.uint8)
+    return replace(view(person, pose % _POSES), face=Face(embedding, quality, picture))
+
+
+def meet(manager, key, person, poses):
+    """A tracker sees somebody, whom it knows by `key`, and the manager has its turn. Returns the looks."""
+    seen = [look(person, pose) for pose in poses]
+    manager.absorb(Experience(deque(DoubtfulView(each, FACE, f"track of {key}", True, key) for each in seen)))
+    manager.maintain_if_due()
+    return seen
+
+
+def enrol(manager, name, person, pose=0):
+    with manager.naming() as register:
+        return register.enrol(name, look(person, pose))
 
 
 def experience(seen, track="a", *, kind=OBJECT, verified=True, frames=0, successes=0):
@@ -51,21 +74,29 @@ def teach_unasked(manager, person, poses, each=4):
     return seen
 
 
+def whose(seen):
+    return int(seen.face.embedding[:_PEOPLE].argmax() if seen.face else seen.descriptor.argmax() // (_POSES + 1))
+
+
 def learned(manager, person=None):
-    return [case for case in manager.cases() if case.person and (person is None or case.view.identity[person])]
+    return [case for case in manager.cases() if case.person and (person is None or whose(case.view) == person)]
 
 
 def held(contents):
     """All that a store keeps, in a form that can be compared."""
-    return contents.next_id, {
-        cluster.id: (
-            cluster.kind,
-            cluster.person,
-            [(case, contents.utility[case]) for case in cluster.cases],
-            [(picture(each), each.descriptor.tobytes(), each.identity.tobytes()) for each in cluster.views],
-        )
-        for cluster in contents.clusters.values()
-    }
+    return (
+        contents.next_id,
+        contents.names,
+        {
+            cluster.id: (
+                cluster.kind,
+                cluster.person,
+                [(case, contents.utility[case]) for case in cluster.cases],
+                [(picture(each), each.descriptor.tobytes(), each.jpeg) for each in cluster.views],
+            )
+            for cluster in contents.clusters.values()
+        },
+    )
 
 
 def on_disk(folder, seen):

@@ -2,23 +2,20 @@
 
 import threading
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import OBJECT, SHIPPED, experience, learned, teach, teach_unasked, view, views
+from made_up import OBJECT, SHIPPED, experience, learned, teach, teach_unasked, view, views, whose
 
 from cbr_tracker_ros.core.casebase.backlog import JUDGED_FRAMES
 from cbr_tracker_ros.core.casebase.contents import MAX_POOL
 from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
 from cbr_tracker_ros.core.casebase.link import Experience
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
-from cbr_tracker_ros.core.casebase.people import SAME_KEY_IN_TRACK
 from cbr_tracker_ros.core.casebase.updating import choose_cases, penalty
 from cbr_tracker_ros.core.features.descriptor import COVERED
-from cbr_tracker_ros.core.features.kinship import MAYBE_SAME
 from cbr_tracker_ros.core.features.view import DESCRIPTOR_SIZE
 from cbr_tracker_ros.core.result import TargetKind
 
@@ -56,34 +53,13 @@ def test_a_long_spell_in_one_pose_does_not_wash_out_the_earlier_poses():
     assert earlier < {case.id for case in learned(manager)}
 
 
-def test_views_far_from_every_key_case_start_another_cluster_of_the_same_person():
+@pytest.mark.parametrize(("track", "keys"), [("track of 0", 1), ("another day", 2)])
+def test_views_far_from_every_key_case_start_a_cluster_that_shares_a_key_only_within_a_track(track, keys):
     manager = Manager()
     teach(manager, 0, [0])
-    manager.absorb(experience(views(0, [1], kinship=0.0), "another day"))
+    manager.absorb(experience(views(0, [1], alike=0.0), track))
     manager.update()
-    first, second = manager.contents.learned
-    assert first.person == second.person
-
-
-@pytest.mark.parametrize("second_track", ["a", "b"])
-def test_two_people_who_look_alike_never_share_a_cluster(second_track):
-    manager = Manager()
-    twin = [replace(each, identity=view(1, 0).identity) for each in views(0, [1])]
-    manager.absorb(experience(views(0, [0]), "a"))
-    manager.absorb(experience(twin, second_track))
-    manager.update()
-    assert manager.status().people == len(manager.contents.learned) == 2
-
-
-@pytest.mark.parametrize(("second_track", "people"), [("a", 1), ("b", 2)])
-def test_a_faint_likeness_shares_a_person_key_within_a_track_but_never_a_cluster(second_track, people):
-    faint = (SAME_KEY_IN_TRACK + MAYBE_SAME) / 2
-    profile = faint * view(0, 0).identity + (1 - faint**2) ** 0.5 * view(1, 0).identity
-    manager = Manager()
-    manager.absorb(experience(views(0, [0]), "a"))
-    manager.absorb(experience([replace(each, identity=profile) for each in views(0, [1])], second_track))
-    manager.update()
-    assert (manager.status().people, len(manager.contents.learned)) == (people, 2)
+    assert (len(manager.contents.learned), manager.status().people) == (2, keys)
 
 
 def test_covered_views_and_lone_outliers_add_nothing():
@@ -132,7 +108,7 @@ def test_maintenance_starts_by_itself_when_a_track_does_badly(frames, rate, due)
     manager.absorb(experience(views(0, [0]), frames=frames, successes=int(frames * rate)))
     assert manager.status().success_rate == pytest.approx(rate)
     assert (manager.maintain_if_due() is not None) == due
-    assert (manager.revision, manager.status().pending) == ((1, 0) if due else (0, 4))
+    assert (manager.revision > 0, manager.status().pending) == (due, 0 if due else 4)
 
 
 def test_an_update_reports_what_automatic_maintenance_added():
@@ -212,7 +188,7 @@ def test_invariants_hold_through_any_history(history, max_cases):
     retired, present = set(), set()
     for sightings in history:
         for person, poses, each in sightings:
-            manager.absorb(experience(views(person, poses, each), "one track for everybody"))
+            manager.absorb(experience(views(person, poses, each), f"track of {person}"))
             assert manager.status().pending <= 100
         manager.update()
         cases, clusters, cap = learned(manager), manager.contents.learned, manager.settings.cap
@@ -223,5 +199,5 @@ def test_invariants_hold_through_any_history(history, max_cases):
         assert SHIPPED + len(cases) <= cap or all(case.key for case in cases)
         assert len(clusters) <= cap // CASES_PER_CLUSTER
         assert all(len(cluster.pool) <= MAX_POOL for cluster in clusters)
-        whose = {(cluster.person, int(each.identity.argmax())) for cluster in clusters for each in cluster.views}
-        assert len(whose) == manager.status().people
+        owners = {(cluster.person, whose(each)) for cluster in clusters for each in cluster.views}
+        assert len(owners) == manager.status().people

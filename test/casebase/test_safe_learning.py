@@ -11,14 +11,15 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.backlog import MAX_TRACKS, Backlog
 from cbr_tracker_ros.core.casebase.contents import MAX_CASES, MAX_POOL
 from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
-from cbr_tracker_ros.core.casebase.link import Experience
+from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
 from cbr_tracker_ros.core.casebase.manager import Manager
+from cbr_tracker_ros.core.casebase.photographs import only_face_in
 from cbr_tracker_ros.core.detection.haar import Haar
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.room import room
-from cbr_tracker_ros.training.material import read_portraits
+from cbr_tracker_ros.core.video.pictures import read_picture
 
 FACE = TargetKind.FACE
 PORTRAIT = grace_hopper()
@@ -42,11 +43,6 @@ def report_on(seen, kind=FACE):
     manager = without_shipped_cases()
     manager.absorb(experience(seen, kind=kind))
     return manager.update()
-
-
-def test_a_face_is_learned():
-    report = report_on(jittered(PICTURE, PORTRAIT.face))
-    assert (report.added, report.rejected) == (1, 0)
 
 
 def test_an_empty_room_teaches_nothing():
@@ -82,7 +78,7 @@ def test_an_endless_crowd_displaces_neither_the_shipped_cases_nor_a_regular():
     manager, random = Manager(), np.random.default_rng(0)
     for visitor in range(300):
         look = random.choice([-1, 1], 128).astype(np.float32) / np.float32(128**0.5)
-        manager.absorb(experience([replace(view(0, 0), descriptor=look, identity=look)] * 3, str(visitor), frames=100))
+        manager.absorb(experience([replace(view(0, 0), descriptor=look)] * 3, str(visitor), frames=100))
         manager.maintain_if_due()
         if not visitor:
             (regular,) = learned(manager)
@@ -93,18 +89,22 @@ def test_an_endless_crowd_displaces_neither_the_shipped_cases_nor_a_regular():
     assert np.array_equal(learned(manager)[-1].view.descriptor, look), "the newest visitor is still learned"
 
 
-@pytest.mark.parametrize("detector", [None, Haar()], ids=["yunet", "haar"])
-def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data, shared_models, detector):
-    manager, whose = without_shipped_cases(detector), {}
-    for portrait in sorted(read_portraits(shared_data / "portraits"), key=lambda each: each.person):
-        seen = jittered(portrait.image, portrait.face, 3)
-        whose.update({each.patch.tobytes(): portrait.person for each in seen})
-        manager.absorb(experience(seen, str(portrait.person), kind=FACE, frames=100))
+@pytest.mark.parametrize("detector", [None, Haar()], ids=["best", "haar"])
+def test_a_face_without_an_embedding_is_learned_but_identifies_nobody(detector):
+    manager = without_shipped_cases(detector)
+    manager.absorb(experience(jittered(PICTURE, PORTRAIT.face), kind=FACE))
+    assert (manager.update().added, manager.snapshot(FACE).galleries.persons) == (1, ())
+
+
+def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data, shared_models):
+    manager, whose = Manager(), {}
+    for photo in sorted((shared_data / "portraits").glob("*front/*.jpg")):
+        seen, key = only_face_in(read_picture(photo)), f"{photo.parent.name} {photo.stem}"
+        whose[seen.patch.tobytes()] = photo.stem
+        manager.absorb(Experience([DoubtfulView(seen, FACE, key, True, key)]))
         manager.maintain_if_due()
-    pairs = {
-        (cluster.person, whose[each.patch.tobytes()]) for cluster in manager.contents.learned for each in cluster.views
-    }
-    assert len(pairs) == manager.status().people > 20
+    pairs = {(case.person, whose[case.view.patch.tobytes()]) for case in learned(manager)}
+    assert len(pairs) == manager.status().people == len(set(whose.values())) > 100
 
 
 def test_counts_that_nobody_collects_stay_bounded():

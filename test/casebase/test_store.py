@@ -17,12 +17,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import SHIPPED, experience, held, learned, teach, teach_unasked, views
+from made_up import SHIPPED, enrol, experience, held, learned, meet, teach, teach_unasked, views
 
 from benchmarks.casebase import survives_kills
 from cbr_tracker_ros.core.casebase import contents, tables
 from cbr_tracker_ros.core.casebase.link import Experience
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.casebase.names import MAX_KEY_LENGTH
 from cbr_tracker_ros.core.casebase.store import MAX_FILE_BYTES, Store
 from cbr_tracker_ros.core.features.descriptor import describe_patch
 
@@ -41,13 +42,15 @@ def execute(path, statement):
 
 _steps = st.tuples(
     st.integers(0, 1),
-    st.sampled_from(["teach", "teach", "teach unasked", "forget case", "forget person", "prune", "reset"]),
+    st.sampled_from(
+        ["teach", "teach", "teach unasked", "meet", "meet", "enrol", "forget case", "forget person", "prune", "reset"]
+    ),
     st.integers(0, 2),
     st.sets(st.integers(0, 6), min_size=1, max_size=3),
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=80)
 @given(st.lists(_steps, max_size=8))
 def test_after_any_history_of_two_managers_both_hold_what_the_file_holds(steps):
     with tempfile.TemporaryDirectory() as folder:
@@ -60,6 +63,10 @@ def test_after_any_history_of_two_managers_both_hold_what_the_file_holds(steps):
             manager.absorb(Experience(uses=Counter(case.id for case in cases)))
             if action.startswith("teach"):
                 (teach if action == "teach" else teach_unasked)(manager, person, poses)
+            elif action == "meet":
+                meet(manager, f"key {person} of {who}", person, poses)
+            elif action == "enrol":
+                enrol(manager, f"name of {person}", person, min(poses))
             elif action in ("prune", "reset"):
                 getattr(manager, action)()
             elif cases:
@@ -70,7 +77,7 @@ def test_after_any_history_of_two_managers_both_hold_what_the_file_holds(steps):
             assert len(manager.cases()) == len({case.id for case in manager.cases()})
 
 
-@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=tables.MAX_PERSON_LENGTH))
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=MAX_KEY_LENGTH))
 @settings(max_examples=15)
 def test_any_printable_person_key_comes_back_as_text(person):
     manager = Manager()
@@ -91,16 +98,6 @@ def test_an_id_is_not_used_again_after_a_reset_and_a_restart(path):
     manager = Manager(path=path)
     teach(manager, 0, [0])
     assert learned(manager)[0].id > highest
-
-
-def test_reads_format_1():
-    cases = learned(Manager(path=FIXTURES / "format-1.db"))
-    assert [(case.id, case.cluster, case.key, case.kind, case.person, case.utility) for case in cases] == [
-        (1002, 1001, True, "face", "5f1c0a9e77d2", 12),
-        (1001, 1001, False, "face", "5f1c0a9e77d2", 3),
-        (1004, 1004, True, "object", "b03e6d41c8aa", 1),
-    ]
-    assert [int(case.view.patch.sum()) for case in cases] == [324000, 354240, 335200]
 
 
 def test_another_descriptor_version_is_recomputed_from_the_patches(path, monkeypatch):
@@ -141,7 +138,7 @@ def _grow_past_the_limit(path):
         (lambda path: path.write_text("frame,x,y\n" * 100), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:-5000]), "damaged"),
         (_flip_a_picture, "damaged"),
-        ("PRAGMA user_version = 2", "newer release"),
+        ("PRAGMA user_version = 3", "newer release"),
         ("PRAGMA application_id = 0", "other program"),
         ("DROP TABLE pool", "damaged"),
         ("CREATE TRIGGER t AFTER UPDATE ON store BEGIN DELETE FROM cases; END", "damaged"),
@@ -153,6 +150,9 @@ def _grow_past_the_limit(path):
         ("UPDATE cases SET person = id", "damaged"),
         ("UPDATE cases SET utility = 'many'", "damaged"),
         ("UPDATE pool SET cluster = 7", "damaged"),
+        ("DELETE FROM people", "damaged"),
+        ("UPDATE people SET name = 'two' || char(10) || 'lines'", "damaged"),
+        ("UPDATE people SET seen = 1e300", "damaged"),
     ],
 )
 def test_a_bad_file_is_refused_as_a_store_and_as_an_import_and_left_as_it_is(path, tmp_path, harm, message):
@@ -168,7 +168,7 @@ def test_a_bad_file_is_refused_as_a_store_and_as_an_import_and_left_as_it_is(pat
     assert (learned(importer), list(tmp_path.iterdir())) == ([], [path])
 
 
-@pytest.mark.parametrize("fault", [{"identity": np.full(128, np.nan)}, {"patch": np.eye(32, dtype=np.uint8) * 255}])
+@pytest.mark.parametrize("fault", [{"descriptor": np.full(128, np.nan)}, {"patch": np.eye(32, dtype=np.uint8) * 255}])
 def test_a_malformed_view_does_not_spoil_the_store(path, fault):
     manager = Manager(path=path)
     manager.absorb(experience([replace(each, **fault) for each in views(0, [0])]))

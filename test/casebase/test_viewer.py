@@ -3,14 +3,14 @@
 import os
 import shutil
 import stat
-from dataclasses import replace
+import time
 from pathlib import Path
 
 import pytest
-from made_up import SHIPPED, teach
+from made_up import SHIPPED, enrol, teach
 
+from cbr_tracker_ros.cli.viewer import write_page
 from cbr_tracker_ros.core.casebase.manager import Manager
-from cbr_tracker_ros.core.casebase.viewer import write_page
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
 
@@ -19,11 +19,10 @@ MARKUP = "<img src=x onerror=alert(1)>&amp;"
 def page(tmp_path):
     manager = Manager()
     teach(manager, 0, [0, 1, 2])
-    teach(manager, 1, [0])
-    *rest, last = manager.contents.clusters.values()
+    enrol(manager, MARKUP, 1)
     path = tmp_path / "page.html"
     path.touch(0o644)
-    write_page(path, manager.contents.holding([*rest, replace(last, person=MARKUP)]).used({1002: 41}), Path(MARKUP))
+    write_page(path, manager.contents.used({1002: 41}), Path(MARKUP))
     return path
 
 
@@ -54,16 +53,17 @@ def test_the_page_is_the_owners_alone(page):
     assert stat.S_IMODE(page.stat().st_mode) == 0o600
 
 
-def test_a_browser_shows_people_keys_pictures_utility_and_pools(page, browser):
+def test_a_browser_shows_a_card_for_each_person(page, browser):
     browser.get(page.as_uri())
 
     def select(selector):
         return browser.find_elements("css selector", selector)
 
-    assert [image.get_property("naturalWidth") for image in select("img")] == [64] * 16
-    assert [caption.text for caption in select(".key b")] == ["key case 1001", "key case 1004"]
-    assert select("figcaption")[1].text == "case 1002\nutility 42"
-    assert select("h2 code")[1].text == select("p code")[0].text == MARKUP
+    assert [image.get_property("naturalWidth") for image in select("img")] == [128] + [64] * 12
+    assert [caption.text for caption in select(".key b")] == ["key case 1004", "key case 1001"]
+    assert select("figcaption")[2].text == "case 1002\ncluster 1001\nutility 42"
+    assert select(".person h2")[0].text == select("p code")[0].text == MARKUP
+    assert select(".person time")[0].text.startswith(time.strftime("%Y-"))
     assert len(select("td:first-child")) == SHIPPED
     assert not select("details img")[0].is_displayed()
     select("summary")[0].click()

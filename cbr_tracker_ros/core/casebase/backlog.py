@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from cbr_tracker_ros.core.casebase.contents import MAX_CASES
 from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
@@ -29,8 +30,9 @@ class Backlog:
         return len(self._views)
 
     def absorb(self, experience: Experience, max_views: int) -> None:
+        views = [replace(doubtful, view=doubtful.view.packed()) for doubtful in experience.views]
         with self._lock:
-            self._views.extend(experience.views)
+            self._views.extend(views)
             del self._views[:-max_views]
             self._uses.update(experience.uses)
             if len(self._uses) > 2 * MAX_CASES:
@@ -45,21 +47,18 @@ class Backlog:
             rate, self._worst_rate = self._worst_rate, 1.0
         return rate
 
-    def take_views(self) -> list[DoubtfulView]:
+    def take_views(self, wanted: Callable[[DoubtfulView], object] = lambda _: True) -> list[DoubtfulView]:
+        """Every view of each track that has a wanted one."""
         with self._lock:
-            views, self._views = self._views, []
-        return views
+            tracks = {doubtful.track for doubtful in self._views if wanted(doubtful)}
+            taken = [doubtful for doubtful in self._views if doubtful.track in tracks]
+            self._views = [doubtful for doubtful in self._views if doubtful.track not in tracks]
+        return taken
 
     def take_uses(self) -> Counter[int]:
         with self._lock:
             uses, self._uses = self._uses, Counter()
         return uses
-
-    def drop_tracks(self, choose: Callable[[list[DoubtfulView]], set[str]]) -> None:
-        """Erase the views of the tracks that `choose` names."""
-        with self._lock:
-            tracks = choose(self._views)
-            self._views = [doubtful for doubtful in self._views if doubtful.track not in tracks]
 
     def _count(self, track: str, frames: int, successes: int) -> None:
         self._recent_frames = min(self._recent_frames, _RECENT_FRAMES) + frames

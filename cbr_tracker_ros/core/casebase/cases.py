@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +26,7 @@ class Case:
     cluster: int
     key: bool
     utility: int = 1
+    name: str = ""
 
 
 class Match(NamedTuple):
@@ -42,12 +42,11 @@ class Match(NamedTuple):
 class CaseBase:
     """What trackers need of one target kind's cases: a snapshot that never changes and holds no pictures.
 
-    ids (N,), descriptors (N, DESCRIPTOR_SIZE), identities (N, DESCRIPTOR_SIZE), persons (N,).
+    ids (N,), descriptors (N, DESCRIPTOR_SIZE), persons (N,).
     """
 
     ids: NDArray[np.int64]
     descriptors: Floats
-    identities: Floats
     persons: tuple[str, ...]
     galleries: Galleries = NOBODY
     #: Whether people who are not in `galleries` get a key and are learned.
@@ -58,30 +57,18 @@ class CaseBase:
         return cls(
             np.array([case.id for case in cases], np.int64),
             np.array([case.view.descriptor for case in cases], np.float32).reshape(-1, DESCRIPTOR_SIZE),
-            np.array([case.view.identity for case in cases], np.float32).reshape(-1, DESCRIPTOR_SIZE),
             tuple(case.person for case in cases),
         )
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    @property
-    def people(self) -> int:
-        """How many people or objects have been learned."""
-        return len(self._rows)
-
-    @cached_property
-    def _rows(self) -> dict[str, list[int]]:
-        rows: dict[str, list[int]] = {}
-        for row, person in enumerate(self.persons):
-            if person:
-                rows.setdefault(person, []).append(row)
-        return rows
-
-    def signatures_of(self, person: str) -> Floats:
-        """(N, 2, DESCRIPTOR_SIZE): the descriptor and the identity of each of that person's cases."""
-        rows = self._rows.get(person, [])
-        return np.stack([self.descriptors[rows], self.identities[rows]], axis=1)
+    def without(self, persons: Collection[str]) -> CaseBase:
+        """One that no longer recognises these people."""
+        known = self.galleries
+        rows = [row for row, person in enumerate(known.persons) if person not in persons]
+        keys, names = (tuple(texts[row] for row in rows) for texts in (known.persons, known.names))
+        return replace(self, galleries=Galleries(keys, names, known.embeddings[rows], known.qualities[rows]))
 
     def retrieve(self, view: View) -> Match | None:
         """The exact best case by cosine similarity, or None when there are no cases."""

@@ -12,7 +12,7 @@ MAX_UNSENT_VIEWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class DoubtfulView:
-    """A view that the cases cover poorly, and so a candidate for a new case.
+    """A candidate for a new case: a look at a person's face, or a view that the cases cover poorly.
 
     track:    a key that is new with each `init`; views that share it show one target, as far as the tracker knows.
     verified: the tracker tied this view to a trusted one. Objects are learned only from such views.
@@ -60,5 +60,10 @@ class CaseLink:
             self._experience.views.append(doubtful)
 
     def take_experience(self) -> Experience:
+        """Unless strangers are learned, the only faces in it are those of people with a name."""
         taken, self._experience = self._experience, Experience()
+        if taken.views and not self.cases.learns_strangers:
+            known = self.cases.galleries
+            named = {person for person, name in zip(known.persons, known.names, strict=True) if name}
+            taken.views = deque(each for each in taken.views if each.kind != TargetKind.FACE or each.person in named)
         return taken

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cbr_tracker_ros.core.casebase.contents import Contents
+from cbr_tracker_ros.core.result import TargetKind
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,22 @@ class Report:
             f"added {self.added} cases and removed {self.removed}{source}; "
             f"now {self.cases} cases in {self.clusters} clusters"
         )
+
+
+class Entry(NamedTuple):
+    """One person or object. `seen` is a Unix time."""
+
+    person: str
+    name: str
+    kind: TargetKind
+    cases: int
+    seen: float
+
+
+def entries(contents: Contents) -> list[Entry]:
+    """Those with a name first, by name; then the others, the latest seen first."""
+    found = [
+        Entry(key, contents.name(own[0]), own[0].kind, sum(len(each.cases) for each in own), contents.people[key].seen)
+        for key, own in contents.by_person().items()
+    ]
+    return sorted(found, key=lambda entry: (not entry.name, entry.name.casefold(), -entry.seen))

@@ -9,7 +9,8 @@ import numpy as np
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.contents import is_sound
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.detection.base import Detector
+from cbr_tracker_ros.core.casebase.names import is_key
+from cbr_tracker_ros.core.detection.base import Detection, Detector
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.detection.haar import Haar
 from cbr_tracker_ros.core.features.descriptor import PATCH_CONTEXT
@@ -31,7 +32,7 @@ _SKIN_TONES = (np.arange(256).reshape(256, 1, 1) * (0.68, 0.78, 1.0)).astype(np.
 
 
 class Screen:
-    """Passes faces that the detector finds where the tracker's box was, and objects that the tracker verified."""
+    """Passes people and objects that the tracker verified, and other faces if the detector finds them in the box."""
 
     def __init__(self, detector: Detector | None = None) -> None:
         self._given = detector
@@ -46,20 +47,24 @@ class Screen:
                 continue
             if doubtful.kind != TargetKind.FACE:
                 passes = doubtful.verified
+            elif doubtful.person:
+                passes = doubtful.verified and view.face is not None and is_key(doubtful.person)
             elif last and last[0].descriptor @ view.descriptor >= _SAME_SIGHT:
                 passes = last[1]
             else:
-                passes = self._shows_a_face(view.patch)
+                passes = self.face_in(view.patch) is not None
                 verdicts[doubtful.track] = view, passes
             if passes:
                 yield doubtful
 
-    def _shows_a_face(self, patch: Frame) -> bool:
+    def face_in(self, patch: Frame) -> tuple[Frame, Detection] | None:
+        """The patch as the detector is shown it, and the face there, if there is one where the tracked box was."""
         grey = cut(patch, Box.of_frame(patch).grown(_MARGIN), (PATCH_SIDE, PATCH_SIDE))
         cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX)
-        faces = self._detector.detect(np.asarray(cv2.LUT(as_colour(grey), _SKIN_TONES), np.uint8))
+        tinted = np.asarray(cv2.LUT(as_colour(grey), _SKIN_TONES), np.uint8)
         tracked = Box.of_frame(grey).grown(1 / (PATCH_CONTEXT * _MARGIN))
-        return any(face.box.overlap(tracked) >= _MIN_OVERLAP for face in faces)
+        faces = (face for face in self._detector.detect(tinted) if face.box.overlap(tracked) >= _MIN_OVERLAP)
+        return next(((tinted, face) for face in faces), None)
 
     @cached_property
     def _detector(self) -> Detector:

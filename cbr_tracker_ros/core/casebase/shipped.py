@@ -29,6 +29,6 @@ def _faces() -> tuple[Case, ...]:
     with np.load(_SHIPPED) as stored:
         descriptors = stored["descriptors"].astype(np.float32)
     return tuple(
-        Case(number, TargetKind.FACE, View(descriptor, np.zeros_like(descriptor)), "", cluster=number, key=True)
+        Case(number, TargetKind.FACE, View(descriptor), "", cluster=number, key=True)
         for number, descriptor in enumerate(descriptors, start=1)
     )

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from cbr_tracker_ros.core.casebase import tables
 from cbr_tracker_ros.core.casebase.contents import Contents
+from cbr_tracker_ros.core.casebase.renewing import renewed
 
 MAX_FILE_BYTES = 2**30
 _PAGE_BYTES = 4096
@@ -34,6 +36,8 @@ class Transaction:
 class MemoryStore:
     """Stands in for the file where there is none."""
 
+    fault = ""
+
     def __init__(self) -> None:
         self._contents = Contents.initial()
 
@@ -58,7 +62,9 @@ class Store:
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path.expanduser()
+        #: Why the last write failed; empty after one that did not.
+        self.fault = ""
         self._contents = Contents.initial()
         self._stamp: str | None = None
 
@@ -75,18 +81,11 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
         """Write the contents that the block leaves. No other writer comes between the reading and the writing."""
-        if not self.path.exists():
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.path.touch(0o600)
-        self.read()
-        self.path.chmod(0o600)  # only now that it is known to be ours; SQLite gives the journal the same mode
-        with self._connected() as db:
+        with self._writing() as db:
             db.execute("BEGIN IMMEDIATE")
             self._refresh(db)
             transaction = Transaction(self._contents)
             yield transaction
-            if self._stamp is None:
-                tables.create(db)
             stamp = tables.write(db, self._contents, transaction.contents)
             db.execute("COMMIT")
         self._contents, self._stamp = transaction.contents, stamp
@@ -94,14 +93,33 @@ class Store:
     def scrub(self) -> None:
         """Rebuild the file. `secure_delete` alone misses the copies that rows leave when they move between pages."""
         if self._stamp is not None:
-            with self._connected() as db:
+            with self._writing() as db:
                 db.execute("VACUUM")
 
     def _refresh(self, db: sqlite3.Connection) -> None:
         stamp = _checked_stamp(db)
         if stamp != self._stamp:
-            self._contents = Contents.initial() if stamp is None else tables.read(db)
+            self._contents = (
+                Contents.initial() if stamp is None else renewed(tables.read(db, self.path.stat().st_mtime))
+            )
             self._stamp = stamp
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if not self.path.exists():
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.path.touch(0o600)
+            self.read()
+            if not self.path.stat().st_mode & stat.S_IWUSR:  # the system would let root write it all the same
+                raise PermissionError(f"cannot write the case base {self.path}: it is write-protected")
+            self.path.chmod(0o600)  # only now that it is known to be ours; SQLite gives the journal the same mode
+            with self._connected() as db:
+                yield db
+        except OSError as error:
+            self.fault = str(error)
+            raise
+        self.fault = ""
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:

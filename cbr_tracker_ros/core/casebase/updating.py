@@ -1,14 +1,15 @@
-"""Case updating: equation 2 and Table 1 of the case-based paper."""
+"""Case updating for views that have no embedding: equation 2 and Table 1 of the case-based paper."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 
 import numpy as np
 
-from cbr_tracker_ros.core.casebase.contents import MAX_POOL, Cluster, Contents, descriptors
+from cbr_tracker_ros.core.casebase.contents import MAX_POOL, Cluster, Contents, Person, descriptors, evenly_spaced
 from cbr_tracker_ros.core.casebase.link import DoubtfulView
-from cbr_tracker_ros.core.casebase.people import Group, group_by_person, recognise
+from cbr_tracker_ros.core.casebase.names import new_key
 from cbr_tracker_ros.core.features.descriptor import COVERED
 from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Floats
@@ -16,11 +17,11 @@ from cbr_tracker_ros.core.result import TargetKind
 
 #: Ts. Doubtful views are less than `COVERED` like every case, so a higher value would never rebuild a cluster.
 SAME_CLUSTER = COVERED / 2
+# The mean similarity from which another track's views show a known object. At Ts, unrelated ones would often pass.
+_SAME_OBJECT = 0.85 * COVERED
 PENALTY_SLOPE, PENALTY_MIDPOINT, PENALTY_HEIGHT = 0.005, 500, 0.02
 # At a rebuild, more new views than this would outvote the pool, and the cluster would lose its earlier poses.
 _MAX_NEW_VIEWS = 2 * MAX_POOL
-# Somebody new who gave this many views gets a key case even if other people's cases cover them.
-_NEWCOMER_VIEWS = 3
 
 
 def penalty(size: int) -> float:
@@ -28,35 +29,44 @@ def penalty(size: int) -> float:
     return size * PENALTY_HEIGHT / (1 + math.exp(-PENALTY_SLOPE * (size - PENALTY_MIDPOINT)))
 
 
-def learn(contents: Contents, pending: Sequence[DoubtfulView]) -> Contents:
-    """Update the case base from screened views, one person at a time."""
-    for kind in TargetKind:
-        for group in group_by_person(doubtful for doubtful in pending if doubtful.kind == kind):
-            contents = update_cases(contents, kind, group)
+def learn(contents: Contents, pending: Sequence[DoubtfulView], now: float) -> Contents:
+    """Update the case base from screened views, one track at a time."""
+    tracks: dict[tuple[TargetKind, str], list[View]] = defaultdict(list)
+    for doubtful in pending:
+        tracks[doubtful.kind, doubtful.track].append(View(doubtful.view.descriptor, doubtful.view.patch))
+    for (kind, track), views in tracks.items():
+        contents = update_cases(contents, kind, track, views, now)
     return contents
 
 
-def update_cases(contents: Contents, kind: TargetKind, group: Group) -> Contents:
-    """CaseUpdating of Table 1, for views of one person."""
-    person, own = recognise(group, [cluster for cluster in contents.learned if cluster.kind == kind])
-    newcomer = not own and len(group.views) >= _NEWCOMER_VIEWS
-    if not (newcomer or choose_cases(_all_cases(contents.clusters.values(), kind), descriptors(group.views))):
+def update_cases(contents: Contents, kind: TargetKind, track: str, seen: list[View], now: float) -> Contents:
+    """CaseUpdating of Table 1, for the views of one track."""
+    if not choose_cases(_all_cases(contents.clusters.values(), kind), descriptors(seen)):
         return contents
-    old = _nearest_cluster(group.views, own)
-    views = old.views + _evenly_spaced(group.views, _MAX_NEW_VIEWS) if old else group.views
+    own = _own_clusters(contents, kind, track, descriptors(seen))
+    old = _nearest_cluster(seen, own)
+    views = old.views + evenly_spaced(seen, _MAX_NEW_VIEWS) if old else seen
     others = [cluster for cluster in contents.clusters.values() if cluster is not old]
     chosen = choose_cases(_all_cases(others, kind), descriptors(views))
-    if newcomer and not chosen:
-        chosen = choose_cases(descriptors([]), descriptors(views))[:1]
     if not chosen:
         return contents
 
-    fresh = count(contents.next_id)
+    fresh, person = count(contents.next_id), (old or own[0]).person if own else new_key()
     old_ids = list(old.cases) if old else []
     cases = {old_ids[index] if index < len(old_ids) else next(fresh): views[index] for index in chosen}
-    cluster = Cluster(old.id if old else next(iter(cases)), kind, person, cases, _pool(views, chosen), group.track)
-    lowest = max(1, min(contents.utility.values(), default=1))
-    return Contents.of([*others, cluster], {**dict.fromkeys(cases, lowest), **contents.utility}, next(fresh))
+    cluster = Cluster(old.id if old else next(iter(cases)), kind, person, cases, _pool(views, chosen), track)
+    utility = {**dict.fromkeys(cases, contents.lowest_utility), **contents.utility}
+    people = {**contents.people, person: contents.people.get(person, Person())._replace(seen=now)}
+    return Contents.of([*others, cluster], utility, next(fresh), people)
+
+
+def _own_clusters(contents: Contents, kind: TargetKind, track: str, views: Floats) -> list[Cluster]:
+    """Those that the track has taught; for an object also those that look like it. Descriptors tell no faces apart."""
+
+    def alike(cluster: Cluster) -> bool:
+        return kind != TargetKind.FACE and (views @ cluster.descriptors.T).max(axis=1).mean() >= _SAME_OBJECT
+
+    return [each for each in contents.learned if each.kind == kind and (each.track == track or alike(each))]
 
 
 def choose_cases(cases: Floats, views: Floats) -> list[int]:
@@ -101,9 +111,5 @@ def _pool(views: Sequence[View], chosen: list[int]) -> tuple[View, ...]:
     shares = sorted(([views[row] for row in np.flatnonzero(nearest == case)] for case in range(len(chosen))), key=len)
     pool: list[View] = []
     for served, share in enumerate(shares):
-        pool += _evenly_spaced(share, (MAX_POOL - len(pool)) // (len(shares) - served))
+        pool += evenly_spaced(share, (MAX_POOL - len(pool)) // (len(shares) - served))
     return tuple(pool)
-
-
-def _evenly_spaced(views: Sequence[View], most: int) -> list[View]:
-    return [views[index] for index in np.linspace(0, len(views) - 1, min(len(views), most)).astype(int)]

@@ -1,9 +1,7 @@
 """From a box to a `View`: pooled Gabor magnitudes, centred and projected.
 
-Raw magnitudes are all positive, so any two patches have a high cosine. Two learned projections fix that.
-The descriptor subtracts the mean background and says how alike two patches look. The identity of a face
-subtracts the mean face, damps what varies between pictures of one person, and then removes what anybody would
-show in the same pose and framing.
+Raw magnitudes are all positive, so any two patches have a high cosine. A learned projection fixes that: it subtracts
+the mean background, and keeps the axes along which faces stand out from it.
 """
 
 import math
@@ -31,12 +29,10 @@ Table = NDArray[np.int8]
 PATCH_CONTEXT = PATCH_SIDE / (BOX_CELLS * CELL)
 #: Descriptor similarity from which a case covers a view.
 COVERED = 0.45
-SHIPPED_PROJECTIONS = Path(__file__).parents[1] / "data" / "projections.npz"
+SHIPPED_PROJECTION = Path(__file__).parents[1] / "data" / "projection.npz"
 
 _MARGIN = (PATCH_SIDE - BOX_CELLS * CELL) // 2  # pixels
 _LEVELS = 127
-_PROTOTYPE_SHARPNESS = 30.0  # how much the nearest prototypes outweigh the others
-_PROTOTYPE_SHARE = 0.7
 _BLANK_DEVIATION = 1.0  # grey levels
 _CONFIDENCE_SLOPE = 12.0
 
@@ -49,34 +45,21 @@ class Projection(NamedTuple):
 
     @classmethod
     def of(cls, mean: Floats, axes: Floats) -> "Projection":
-        return cls(mean, as_table(axes / np.abs(axes).max()))
+        """The axes are kept as bytes. As floats, they would push all else out of the processor's cache."""
+        return cls(mean, np.asarray(np.rint(axes / np.abs(axes).max() * _LEVELS), np.int8))
 
     def __call__(self, pooled: Floats) -> Floats:
         return unit(_products(self.axes, pooled - self.mean))
 
-
-class Projections(NamedTuple):
-    """`prototypes` (P, DESCRIPTOR_SIZE) are average faces in many poses and framings, projected by `identity`."""
-
-    descriptor: Projection
-    identity: Projection
-    prototypes: Table
-
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
-            np.savez_compressed(file, *self.descriptor, *self.identity, self.prototypes)
-
-
-def as_table(values: Floats) -> Table:
-    """Values from -1 to 1 as bytes. As floats, the tables would push all else out of the processor's cache."""
-    return np.asarray(np.rint(values * _LEVELS), np.int8)
+            np.savez_compressed(file, mean=self.mean, axes=self.axes)
 
 
 @cache
-def _projections() -> Projections:
-    with np.load(SHIPPED_PROJECTIONS) as stored:
-        parts = [stored[name] for name in sorted(stored)]
-    return Projections(Projection(*parts[:2]), Projection(*parts[2:4]), parts[4])
+def _projection() -> Projection:
+    with np.load(SHIPPED_PROJECTION) as stored:
+        return Projection(stored["mean"], stored["axes"])
 
 
 def cut_patch(frame: Frame, box: Box, angle: float = 0.0) -> Frame:
@@ -97,33 +80,22 @@ def describe(frame: Frame, box: Box, kind: TargetKind, angle: float = 0.0) -> Vi
 def describe_patch(patch: Frame, kind: TargetKind) -> View:
     inner = slice(_MARGIN, -_MARGIN)
     if cv2.meanStdDev(patch[inner, inner])[1].item() < _BLANK_DEVIATION:
-        blank = np.zeros(DESCRIPTOR_SIZE, np.float32)
-        return View(blank, blank, patch)
-    pooled, learned = pooled_magnitudes(patch), _projections()
-    descriptor = learned.descriptor(pooled)
-    identity = _personal(learned.identity(pooled), learned.prototypes) if kind == TargetKind.FACE else descriptor
-    return View(descriptor, identity, patch)
+        return View(np.zeros(DESCRIPTOR_SIZE, np.float32), patch)
+    return View(descriptor_of(pooled_magnitudes(patch)), patch)
 
 
 def descriptor_of(pooled: Floats) -> Floats:
-    return _projections().descriptor(pooled)
+    return _projection()(pooled)
 
 
 def template_of(descriptor: Floats) -> Floats:
     """(CHANNELS, BOX_CELLS, BOX_CELLS): weights for a box's cells, whose sum rises with similarity to `descriptor`."""
-    return unpool(_weighted_sum(_projections().descriptor.axes, descriptor))
+    return unpool(_weighted_sum(_projection().axes, descriptor))
 
 
 def case_confidence(similarity: float) -> float:
     """The chance that a view with this similarity to its best case shows the target."""
     return 1 / (1 + math.exp(_CONFIDENCE_SLOPE * (COVERED - similarity)))
-
-
-def _personal(face: Floats, prototypes: Table) -> Floats:
-    """What is left of a face, at length 1, without its part along the nearest prototypes."""
-    weights = np.exp(_products(prototypes, face) * np.float32(_PROTOTYPE_SHARPNESS / _LEVELS))
-    common = unit(_weighted_sum(prototypes, weights))
-    return unit(face - _PROTOTYPE_SHARE * float(common @ face) * common)
 
 
 @kernel

@@ -1,6 +1,8 @@
 """How a target looked in one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import cv2
 
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.identity.faces import Face
@@ -12,18 +14,25 @@ PATCH_SIDE = 64
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """How a target looked in one frame. Both vectors have unit length, or are zero for a blank patch.
+    """How a target looked in one frame.
 
-    descriptor: (DESCRIPTOR_SIZE,); a dot product says how alike two views look.
-    identity:   (DESCRIPTOR_SIZE,); a dot product says whether two views show the same individual.
-    patch:      (PATCH_SIDE, PATCH_SIDE) grey picture from which both come; shipped cases have none.
+    descriptor: (DESCRIPTOR_SIZE,), of length 1, or zero for a blank patch; a dot product says how alike two views look.
+    patch:      (PATCH_SIDE, PATCH_SIDE) grey picture from which it comes; shipped cases have none.
     face:       what the identity network made of it, if it looked.
+    jpeg:       the face's aligned picture, once the view is `packed`.
     """
 
     descriptor: Floats
-    identity: Floats
     patch: Frame | None = None
     face: Face | None = None
+    jpeg: bytes = b""
+
+    def packed(self) -> "View":
+        """With the face's picture as a JPEG, at a seventh of the size."""
+        if self.face is None or self.face.picture is None:
+            return self
+        jpeg = cv2.imencode(".jpg", self.face.picture, (cv2.IMWRITE_JPEG_QUALITY, 95))[1].tobytes()
+        return replace(self, face=replace(self.face, picture=None), jpeg=jpeg)
 
     @property
     def blank(self) -> bool:

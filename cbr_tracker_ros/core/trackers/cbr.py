@@ -30,9 +30,9 @@ _USUAL_AGREEMENT, _AGREEMENT_WEIGHT = 0.9, 0.5
 _FACE_LIKE, _PLAINLY_A_FACE = 0.24, 0.4
 # What it costs for the whole box to have left the frame, where the repeated edge looks like any other edge.
 _OUTSIDE_WEIGHT = 0.5
-# After more doubtful frames than this, more evidence is asked for, and the identity must be the target's.
+# After more doubtful frames than this, more evidence is asked for, and the view must be like the track's own.
 _BRIEF_DOUBT, _WARINESS = 3, 0.05
-_IDENTITY_SLACK = 0.05
+_RETURN_SLACK = float(__import__("os").environ.get("SL", 0.05))
 
 
 class Revision(NamedTuple):
@@ -99,7 +99,7 @@ class CbrTracker(Tracker):
         if self._parts.kind is TargetKind.FACE:
             evidence += min(_similarity(match), _PLAINLY_A_FACE) - self._face_like
         if self._lookout.misses > _BRIEF_DOUBT:
-            evidence = min(evidence - _WARINESS, self._own.identity_similarity(view) + _IDENTITY_SLACK)
+            evidence = min(evidence - _WARINESS, self._own.similarity(view) + _RETURN_SLACK)
         return Revision(box, view, match, case_confidence(evidence))
 
     def _move(self, frame: Frame, revised: Revision) -> State:

@@ -34,7 +34,6 @@ class OwnViews:
         picture = cut(frame, around, (_PICTURE_SIDE, _PICTURE_SIDE), angle, grey=True)
         self._kept.append((view, picture))
         self._descriptors: Floats = np.array([view.descriptor for view, _ in self._kept])
-        self._identities: Floats = np.array([view.identity for view, _ in self._kept])
 
     def adapt(self, view: View, match: Match | None) -> Floats:
         """A descriptor mixed from the matched case and these views; those most like `view` weigh most."""
@@ -43,9 +42,6 @@ class OwnViews:
 
     def similarity(self, view: View) -> float:
         return float((self._descriptors @ view.descriptor).max())
-
-    def identity_similarity(self, view: View) -> float:
-        return float((self._identities @ view.identity).max())
 
     def verifies(self, view: View) -> bool:
         """Whether a search for `view` in the picture around the most similar trusted view ends on that view's box."""

@@ -17,7 +17,7 @@ from cbr_tracker_ros.evaluation.comparison import Comparison, compare
 from cbr_tracker_ros.evaluation.experiments.pixel_labels import label_section
 from cbr_tracker_ros.evaluation.experiments.pixel_measurements import measurement_section
 from cbr_tracker_ros.evaluation.metrics import Run, Scores, Values
-from cbr_tracker_ros.evaluation.report import Claim, Plot, Section, Text
+from cbr_tracker_ros.evaluation.report import Claim, Plot, Section, Text, not_measured
 from cbr_tracker_ros.evaluation.sequences import find_sequences
 
 # Mirroring or reversing the videos moves a mean AUC by about this much.
@@ -42,7 +42,10 @@ _HALVES = {"dbn, labels only": _LabelsOnly, "dbn, search only": _SearchOnly}
 
 
 def run(data: Path) -> list[Section]:
-    pixels = [label_section(data / "masks"), measurement_section(data)]  # first, as they are quick to fail
+    masks = data / "masks"  # first, as they are quick to fail
+    pixels = [label_section(masks), measurement_section(data)] if masks.is_dir() else [not_measured("Pixels", masks)]
+    if not (data / "face").is_dir():
+        return [not_measured("Colour trackers", data / "face"), *pixels]
     parts = Parts(TargetKind.FACE, CaseLink(CaseBase.of([])))
     makers = {name: partial(make, parts) for name, make in (_PUBLISHED | _HALVES).items()}
     comparison = compare(makers, find_sequences(data / "face"))

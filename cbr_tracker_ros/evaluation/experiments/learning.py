@@ -1,5 +1,6 @@
-"""What the maintenance experiments share: videos cut into thirds, tracked with and without learning."""
+"""What the learning experiments share: videos tracked with and without a case base that learns."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
@@ -8,7 +9,12 @@ import numpy as np
 
 from cbr_tracker_ros.core import TargetKind, create_tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
+from cbr_tracker_ros.core.casebase.local import LocalLink
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.crowd.crowd import Crowd
+from cbr_tracker_ros.core.crowd.settings import CrowdSettings
+from cbr_tracker_ros.core.crowd.targets import Targets
+from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.evaluation.metrics import ON_TARGET, Run, follow
 from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
 
@@ -56,6 +62,16 @@ class Part:
         manager.absorb(experiences[1])
         manager.maintain_if_due()
         return without, with_
+
+
+def watch(manager: Manager, frames: Iterable[Frame], rate: float) -> Iterator[Targets]:
+    """Follow every face while the manager learns, and update it at the end."""
+    link = LocalLink(manager, TargetKind.FACE)
+    crowd = Crowd(CrowdSettings(), link)
+    for number, frame in enumerate(frames):
+        yield crowd.track(frame, number / rate)
+        link.exchange(number / rate)
+    link.save()
 
 
 def uncapped_manager() -> Manager:

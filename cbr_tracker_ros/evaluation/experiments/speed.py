@@ -53,5 +53,5 @@ def _cases(size: int) -> CaseBase:
     for index in range(size - len(cases)):
         model, number = cases[index].view, len(cases) + 1
         descriptor = unit(model.descriptor + random.normal(0, _NOISE, len(model.descriptor)).astype(np.float32))
-        cases.append(Case(number, TargetKind.FACE, View(descriptor, model.identity), "", number, key=True))
+        cases.append(Case(number, TargetKind.FACE, View(descriptor), "", number, key=True))
     return CaseBase.of(cases)

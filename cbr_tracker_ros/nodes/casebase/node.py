@@ -12,14 +12,18 @@ from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from cbr_tracker_ros import msg
+from cbr_tracker_ros.core.casebase import names
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings, Report
+from cbr_tracker_ros.core.casebase.photographs import only_face_in
+from cbr_tracker_ros.core.casebase.report import entries
 from cbr_tracker_ros.core.casebase.store import default_path
 from cbr_tracker_ros.core.result import TargetKind
 from cbr_tracker_ros.nodes.base import Health, ManagedNode
-from cbr_tracker_ros.nodes.case_messages import LATCHED, case_message, snapshot_message
+from cbr_tracker_ros.nodes.case_messages import LATCHED, case_message, person_message, snapshot_message
 from cbr_tracker_ros.nodes.casebase.collector import Collector
+from cbr_tracker_ros.nodes.images import frame_from_image
 from cbr_tracker_ros.nodes.settings import SETTINGS, StoreSettings
-from cbr_tracker_ros.srv import ForgetCases, ListCases
+from cbr_tracker_ros.srv import EnrolPerson, ForgetCases, ListCases, MergePeople, RenamePerson
 
 
 class CaseBaseNode(ManagedNode):
@@ -34,7 +38,6 @@ class CaseBaseNode(ManagedNode):
         self._lock = threading.Lock()
         self._fault = ""
         self._published_revision = -1
-        self._published_persons: set[str] = set()
         self._published_status: msg.CaseBaseStatus | None = None
         self._status = self.create_publisher(msg.CaseBaseStatus, "casebase/status", LATCHED)
         self._snapshots = {
@@ -44,6 +47,9 @@ class CaseBaseNode(ManagedNode):
         self.create_command(Trigger, "casebase/prune", self._prune)
         self.create_command(Trigger, "casebase/reset", self._reset)
         self.create_command(ForgetCases, "casebase/forget", self._forget)
+        self.create_command(EnrolPerson, "casebase/enrol", self._enrol)
+        self.create_command(RenamePerson, "casebase/rename", self._rename)
+        self.create_command(MergePeople, "casebase/merge", self._merge)
         self.create_service(ListCases, "casebase/list", self._list)
         self._publish_changes()
 
@@ -51,21 +57,18 @@ class CaseBaseNode(ManagedNode):
         try:
             with self._changing():
                 report = self._manager.maintain_if_due()
-                if not report and self._published_revision != self._manager.revision:  # The command line's work.
-                    with self._collector.discarding():
-                        self._pass_on_erasure()
         except (ValueError, OSError) as error:
             self._fault = str(error)
             self.warn_seldom(f"Automatic maintenance failed: {error}")
         else:
             self._fault = ""
             if report and (report.added or report.removed):
-                self.get_logger().info(f"Automatic maintenance {report}.")
+                self.get_logger().debug(f"Automatic maintenance {report}.")
 
     def health(self) -> Health:
-        status = self._manager.status()
-        level = DiagnosticStatus.ERROR if self._fault else DiagnosticStatus.OK
-        return Health(level, self._fault or f"{status.cases} cases", asdict(status))
+        status, fault = self._manager.status(), self._fault or self._manager.fault
+        level = DiagnosticStatus.ERROR if fault else DiagnosticStatus.OK
+        return Health(level, fault or f"{status.cases} cases", asdict(status))
 
     def _update(self, _request: Any, _response: Any) -> str:
         with self._changing():
@@ -79,7 +82,12 @@ class CaseBaseNode(ManagedNode):
 
     def _reset(self, _request: Any, _response: Any) -> str:
         with self._changing(), self._collector.discarding():
-            return _reply(self._manager.reset(), self._collector.ask())
+            try:
+                report = self._manager.reset()
+            finally:
+                self._manager.take_forgotten()
+                silent = self._collector.ask(forget_everybody=True)
+            return _reply(report, silent)
 
     def _forget(self, request: ForgetCases.Request, _response: Any) -> str:
         case, cluster = (None if number < 0 else number for number in (request.case_id, request.cluster))
@@ -89,15 +97,50 @@ class CaseBaseNode(ManagedNode):
                 report = self._manager.forget(case=case, cluster=cluster, person=request.person or None)
                 return _reply(report, self._pass_on_erasure())
 
+    def _enrol(self, request: EnrolPerson.Request, response: EnrolPerson.Response) -> str:
+        name = names.checked_name(request.name)
+        if bool(request.target_id) == bool(request.image.data):
+            raise ValueError("set either target_id or image")
+        try:
+            view, key = only_face_in(frame_from_image(request.image)) if request.image.data else None, ""
+        except ValueError as error:
+            raise ValueError(f"cannot use the image: {error}") from None
+        with self._changing():
+            if view is None:
+                look = self._collector.view_of(request.target_id, request.tracker)
+                view, key = look.view, look.person
+            with self._manager.naming() as register:
+                key = register.enrol(name, view, key)
+        response.person = key
+        return f"enrolled {name} as person {key}"
+
+    def _rename(self, request: RenamePerson.Request, _response: Any) -> str:
+        with self._changing():
+            self._collector.ask()
+            with self._manager.naming() as register:
+                key = register.rename(request.person, request.name)
+            return f"person {key} now has " + (f"the name {register.name_of(key)}" if request.name else "no name")
+
+    def _merge(self, request: MergePeople.Request, _response: Any) -> str:
+        with self._changing():
+            self._collector.ask()
+            with self._manager.naming() as register:
+                return f"they are now person {register.merge(request.person, request.into)}"
+
     def _pass_on_erasure(self) -> int:
         """Have the trackers forget who is gone, while they still hold the cases that say how those people look."""
-        return self._collector.ask(self._published_persons - self._persons())
+        if not (persons := self._manager.take_forgotten()):
+            return 0
+        with self._collector.discarding():
+            return self._collector.ask(forget_persons=sorted(persons))
 
-    def _persons(self) -> set[str]:
-        return {cluster.person for cluster in self._manager.contents.learned}
-
-    def _list(self, _request: Any, response: ListCases.Response) -> ListCases.Response:
-        response.cases = list(map(case_message, self._manager.cases()))
+    def _list(self, request: ListCases.Request, response: ListCases.Response) -> ListCases.Response:
+        contents = self._manager.contents
+        if request.person:
+            key = names.find(contents.people, request.person)
+            contents = contents.holding(cluster for cluster in contents.learned if cluster.person == key)
+        response.cases = list(map(case_message, contents.cases()))
+        response.people = list(map(person_message, entries(contents)))
         return response
 
     @contextmanager
@@ -108,11 +151,12 @@ class CaseBaseNode(ManagedNode):
             try:
                 yield
             finally:
+                self._pass_on_erasure()
                 self._publish_changes()
 
     def _publish_changes(self) -> None:
         if self._published_revision != self._manager.revision:
-            self._published_revision, self._published_persons = self._manager.revision, self._persons()
+            self._published_revision = self._manager.revision
             for kind, publisher in self._snapshots.items():
                 publisher.publish(snapshot_message(self._manager.snapshot(kind)))
         now = self._manager.status()
