@@ -7,7 +7,7 @@ import sys
 from itertools import takewhile
 
 NAMES = ("trackers", "nodes", "crowd", "casebase", "interfaces", "limits")
-LONG_NAMES = ("ablation", "pose", "videos", "endurance", "soak")
+LONG_NAMES = ("ablation", "pose", "videos", "endurance", "soak", "transport")
 
 
 def main() -> None:

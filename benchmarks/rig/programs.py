@@ -10,8 +10,10 @@ from contextlib import contextmanager
 
 import psutil
 import rclpy
-from ament_index_python import get_package_prefix, get_package_share_path
+from ament_index_python import get_package_prefix
 from rclpy.signals import SignalHandlerOptions
+
+from cbr_tracker_ros.nodes.transports import profile
 
 PACKAGE = "cbr_tracker_ros"
 COMPOSED = ("nodes",)
@@ -19,16 +21,17 @@ SEPARATE = ("camera", "tracker", "detector", "casebase")
 
 
 @contextmanager
-def private_ros() -> Iterator[None]:
-    """Keeps away from the user's robots and case base, and gives every side the shipped shared-memory profile."""
+def private_ros(*, shared_memory: bool = True) -> Iterator[None]:
+    """Keeps away from the user's robots and case base, and gives every side the shipped `shared_memory` profile."""
     with tempfile.TemporaryDirectory(prefix="cbr_tracker_bench_") as home:
         os.environ.pop("ROS_STATIC_PEERS", None)
         os.environ.update(
             ROS_HOME=home,
             ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
             ROS_DOMAIN_ID=str(80 + os.getpid() % 20),
-            FASTRTPS_DEFAULT_PROFILES_FILE=str(get_package_share_path(PACKAGE) / "config" / "shared_memory.xml"),
         )
+        if shared_memory:
+            os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = profile("shared_memory")
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
         try:
             yield
@@ -39,8 +42,9 @@ def private_ros() -> Iterator[None]:
 class Programs:
     """Runs the package's executables, or the plain nodes of `benchmarks.rig.plain`, for the length of a `with`."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], **environment: str) -> None:
         self.names = names
+        self._environment = environment
         self._running: dict[str, psutil.Popen] = {}
 
     def __enter__(self) -> "Programs":
@@ -61,7 +65,7 @@ class Programs:
             [f"{get_package_prefix(PACKAGE)}/lib/{PACKAGE}/{name}"] if ours else ["-m", "benchmarks.rig.plain", name]
         )
         command = [sys.executable, *program, "--ros-args", "--log-level", "error"]
-        self._running[name] = psutil.Popen(command, stdin=subprocess.DEVNULL)
+        self._running[name] = psutil.Popen(command, stdin=subprocess.DEVNULL, env=os.environ | self._environment)
 
     def kill(self, name: str) -> None:
         process = self._running.pop(name)
