@@ -1,6 +1,8 @@
 """A process of nodes, from its start to a prompt and quiet end."""
 
+import ctypes
 import os
+import select
 import signal
 import sys
 import threading
@@ -11,6 +13,7 @@ from importlib.util import find_spec
 from typing import Any, NoReturn
 
 _SECONDS_TO_CLOSE = 1.5
+_SECONDS_BETWEEN_TRIMS = 10.0
 _SECONDS_UNTIL_KILLED = 2.0
 _SECONDS_TO_FINISH_STARTING = 0.5
 # Tracking gives up the interpreter lock many times in a frame. Beside a busy thread, such as a case-base
@@ -43,6 +46,8 @@ def run(make_nodes: Callable[[], Sequence[Any]], afterwards: Callable[[], object
     running = ExitStack()
     starting = threading.Thread(target=_start, args=(make_nodes, running), daemon=True)
     starting.start()
+    while not select.select([_endings], [], [], _SECONDS_BETWEEN_TRIMS)[0]:
+        ctypes.CDLL(None).malloc_trim(0)  # The C library would keep for good the images that piled up in a stall.
     failed = os.read(_endings, 1) == _FAILED
 
     threading.excepthook = lambda _: None  # Work that is cut short may fail; nobody waits for it any more.
