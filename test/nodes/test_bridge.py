@@ -199,6 +199,20 @@ def test_faces_are_cut_from_their_own_image_and_only_on_demand(robot, image_firs
     assert (right_x - left_x, right_y - left_y) == pytest.approx((np.hypot(48, 24), 0), abs=1)
 
 
+def test_with_a_fixed_frame_only_poses_leave_the_images_frame(robot):
+    hri, tf = definitions("hri_msgs"), definitions("tf2_msgs")
+    tracker = FakeTracker(robot)
+    tracker.targets[0].header = Header(stamp=HEADER.stamp, frame_id="odom")
+    kinds = {"roi": hri.NormalizedRegionOfInterest2D, "landmarks": hri.FacialLandmarks, "cropped": Image}
+    heard = [tracker.listen_to_face(kind, 1, name) for name, kind in kinds.items()]
+    frames = robot.listen(tf.TFMessage, "/tf")
+    tracker.until(lambda: robot.node.count_subscribers("camera/image"))
+    camera, image = robot.publisher(Image, "camera/image"), image_from_frame(np.zeros((240, 320), np.uint8), HEADER)
+    tracker.until(lambda: frames and all(heard), [lambda: camera.publish(image), tracker.publish])
+    assert [messages[0].header for messages in heard] == [HEADER] * 3
+    assert frames[0].transforms[0].header.frame_id == "odom"
+
+
 def test_a_face_in_front_of_the_real_nodes_reaches_tf_and_ros4hri(robot):
     tf, _ = definitions("tf2_msgs"), definitions("hri_msgs")
     robot.start()

@@ -7,6 +7,7 @@ from functools import partial
 
 from hri_msgs.msg import FacialLandmarks, IdsList, IdsMatch, NormalizedRegionOfInterest2D
 from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.msg import TrackedTarget, TrackedTargetArray
@@ -53,7 +54,7 @@ class Faces:
             self._candidates.publish(match)
         faces = self._listing.faces_of(camera, in_sight(targets))
         for face, target in faces:
-            face.publish_place(target, targets.image_width, targets.image_height)
+            face.publish_place(target, targets.header, targets.image_width, targets.image_height)
         self._images[camera].listen(
             any(face.pictures_wanted for face, _ in self._listing.faces_of(camera, targets.targets))
         )
@@ -62,11 +63,11 @@ class Faces:
     def _publish_pictures(self, camera: Camera, targets: TrackedTargetArray, image: Image) -> None:
         frame = frame_from_image(image)
         for face, target in self._listing.faces_of(camera, in_sight(targets)):
-            face.publish_pictures(target, frame)
+            face.publish_pictures(target, targets.header, frame)
 
 
 class _Face:
-    """One face's topics."""
+    """One face's topics. They take the image's header, since a target's own names the frame of its pose."""
 
     def __init__(self, lane: Lane, prefix: str) -> None:
         self._node = lane.node
@@ -80,9 +81,9 @@ class _Face:
     def pictures_wanted(self) -> bool:
         return bool(self._cropped.get_subscription_count() or self._aligned.get_subscription_count())
 
-    def publish_place(self, target: TrackedTarget, width: int, height: int) -> None:
+    def publish_place(self, target: TrackedTarget, header: Header, width: int, height: int) -> None:
         x, y, w, h = box_from(target.box)
-        roi = NormalizedRegionOfInterest2D(header=target.header, c=target.confidence)
+        roi = NormalizedRegionOfInterest2D(header=header, c=target.confidence)
         roi.xmin, roi.xmax, roi.ymin, roi.ymax = (
             _share(x, width),
             _share(x + w, width),
@@ -94,16 +95,16 @@ class _Face:
             left_x, left_y, right_x, right_y = target.landmarks[:4]
             self._slope_of_eyes = math.atan2(right_y - left_y, right_x - left_x)
         if target.landmarks and self._landmarks.get_subscription_count():
-            message = FacialLandmarks(header=target.header, width=width, height=height)
+            message = FacialLandmarks(header=header, width=width, height=height)
             for code, x, y in zip(_LANDMARK_CODES, target.landmarks[::2], target.landmarks[1::2], strict=True):
                 point = message.landmarks[code]
                 point.x, point.y, point.c = _share(x, width), _share(y, height), target.confidence
             self._landmarks.publish(message)
 
-    def publish_pictures(self, target: TrackedTarget, frame: Frame) -> None:
+    def publish_pictures(self, target: TrackedTarget, header: Header, frame: Frame) -> None:
         for publisher, angle in ((self._cropped, 0.0), (self._aligned, self._slope_of_eyes)):
             if publisher.get_subscription_count():
-                publisher.publish(image_from_frame(crop(frame, box_from(target.box), angle), target.header))
+                publisher.publish(image_from_frame(crop(frame, box_from(target.box), angle), header))
 
     def close(self) -> None:
         for publisher in (self._roi, self._landmarks, self._cropped, self._aligned):
