@@ -41,7 +41,7 @@
     fixed_frame: ""
     # X,Y,W,H of a target to follow from the first image, as with tracker/init.
     first_box: ""
-    # Seconds without an image after which targets are lost; a slow camera gets two of its frames. Longer warns later.
+    # Seconds without an image after which targets are lost, or two frames if longer. Higher warns a robot later.
     image_timeout: 0.6
     # The prefix of the manager's topics. Several trackers may name the same one.
     manager: "casebase"
@@ -59,9 +59,15 @@
     store: ""
     # Write what automatic maintenance learns, pictures of faces included, to the store.
     autosave: false
-    # A track whose success rate is below this starts automatic maintenance. Higher learns sooner; 0 turns it off.
+    # Give a key to people who have no name, and learn their faces. Off: enrolled people only.
+    learn_strangers: true
+    # Erase people without a name who have not been seen for this long. 0: never.
+    forget_after_days: 0.0
+    # A track whose success rate is below this is learned from. Higher learns sooner; 0 turns off all automatic
+    # learning, of people too.
     min_success_rate: 0.9
-    # The least used cases are deleted beyond this many. Higher remembers more views; 0 lifts the cap.
+    # The least used cases are deleted beyond this many; those of named people do not count. Higher remembers more
+    # strangers; 0 lifts the cap.
     max_cases: 750
-    # Doubtful views that wait for maintenance; the oldest make way. Higher takes 6 kB of memory a view.
+    # Doubtful views that wait for maintenance; the oldest make way. Higher takes 14 kB of memory a view.
     max_pending: 2000

@@ -17,11 +17,11 @@ def described(node):
 
 
 def table(node):
-    rows = ["| Parameter | Default | Range | Live | Meaning |", "|---|---|---|---|---|"]
+    rows = ["| Parameter | Default (range) | Meaning |", "|---|---|---|"]
     for item in described(node):
-        allowed = "{:g} to {:g}".format(*item.limits) if item.limits else ", ".join(f"`{c}`" for c in item.choices)
-        live = "yes" if item.live else "no"
-        rows.append(f"| `{item.name}` | `{json.dumps(item.default)}` | {allowed} | {live} | {item.doc} |")
+        allowed = "{:g} to {:g}".format(*item.limits) if item.limits else ", ".join(item.choices)
+        default = f"`{json.dumps(item.default)}`" + (f" ({allowed})" if allowed else "")
+        rows.append(f"| `{item.name}`{'' if item.live else '†'} | {default} | {item.doc} |")
     return "\n".join(rows)
 
 
