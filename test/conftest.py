@@ -18,7 +18,7 @@ def pytest_configure(config):
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     os.environ.pop("ROS_STATIC_PEERS", None)
     # Domain ids from 215 to 232 are valid on Linux and rarely used by robots.
-    os.environ["ROS_DOMAIN_ID"] = str(215 + os.getpid() % 18)
+    os.environ["ROS_DOMAIN_ID"] = os.environ.get("CBR_TRACKER_DOMAIN_ID") or str(215 + os.getpid() % 18)
 
 
 def _shared_folder(variable):

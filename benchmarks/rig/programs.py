@@ -1,12 +1,14 @@
 """The processes under measurement, in a ROS domain and a ROS_HOME of their own."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import rclpy
@@ -28,7 +30,7 @@ def private_ros(*, shared_memory: bool = True) -> Iterator[None]:
         os.environ.update(
             ROS_HOME=home,
             ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
-            ROS_DOMAIN_ID=str(80 + os.getpid() % 20),
+            ROS_DOMAIN_ID=os.environ.get("CBR_TRACKER_DOMAIN_ID") or str(80 + os.getpid() % 20),
         )
         if shared_memory:
             os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = profile("shared_memory")
@@ -83,6 +85,11 @@ class Programs:
     def megabytes(self) -> dict[str, float]:
         """Each process's resident memory, shared libraries and shared memory included."""
         return {name: self._running[name].memory_info().rss / 1e6 for name in self.names}
+
+    def peak_megabytes(self) -> float:
+        """The sum of the most that each process has held since its start."""
+        statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in self._running.values())
+        return sum(int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) for status in statuses) * 1024 / 1e6
 
     def shared_megabytes(self) -> dict[str, float]:
         """The part of that which lies in Fast DDS's segments, and is counted by the sender and by each receiver."""

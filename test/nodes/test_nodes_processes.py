@@ -170,6 +170,8 @@ def test_the_demo_keeps_one_id_through_its_built_in_scene(robot):
 
 
 def test_the_camera_and_the_bridge_do_not_load_numba(robot):
-    code = "import sys, cbr_tracker_ros.nodes.assembly, cbr_tracker_ros.nodes.bridge.node; print('numba' in sys.modules)"
+    code = (
+        "import sys, cbr_tracker_ros.nodes.assembly, cbr_tracker_ros.nodes.bridge.node; print('numba' in sys.modules)"
+    )
     python = robot.run(sys.executable, "-c", code)
     assert (python.wait(), python.output) == (0, "False\n")
