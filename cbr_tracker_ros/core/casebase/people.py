@@ -64,7 +64,9 @@ class Register:
 
     def learn(self, key: str, views: Sequence[View]) -> None:
         """Retain what a tracker saw of one person, and merge the keys that then prove to be theirs."""
-        faces = {view: view.face for view in views if view.face}
+        faces = {view: view.face for view in views if view.face and view.face.quality >= SOUND_QUALITY}
+        if not faces:
+            return
         person = face_of(self._clusters.get(key, [])) or pooled(list(faces.values()))
         own = [view for view, face in faces.items() if log_ratio(face, person) > 0]
         if not own:

@@ -1,10 +1,10 @@
 """Whom a track shows: their gallery, and their key and name in the case base."""
 
-import uuid
 from dataclasses import replace
 
 from cbr_tracker_ros.core.casebase.cases import CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink, DoubtfulView
+from cbr_tracker_ros.core.casebase.names import new_key
 from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.identity.faces import Face, pooled
 from cbr_tracker_ros.core.identity.gallery import KEY_QUALITY, retained
@@ -13,6 +13,7 @@ from cbr_tracker_ros.core.result import TargetKind
 
 # Seconds for which a look waits before it becomes a case. A fade to somebody else shows itself within that time.
 _PROBATION = 1.0
+_UNSENT = 6  # looks that wait for a key
 
 
 class Person:
@@ -77,12 +78,15 @@ class Person:
             return
         self._searched = cases
         found = cases.galleries.retrieve(pooled(self._cases + self._looks()))
-        known = found.chance if found else 0.0
-        if found and (known >= CERTAIN or found.person == self.key):
-            self.key, self.name, self.certainty, self._stored = found.person, found.name, known, [found.face]
+        if found and (found.chance >= CERTAIN or found.person == self.key):
+            self.key, self.name, self.certainty, self._stored = found.person, found.name, found.chance, [found.face]
             self._pool()
-        elif not self.key and cases.learns_strangers and known < 1 - CERTAIN and self.estimate.quality >= KEY_QUALITY:
-            self.key, self.certainty = uuid.uuid4().hex[:12], 1 - known
+        elif not self.key and cases.learns_strangers and (not found or found.chance < 1 - CERTAIN):
+            self._make_key(cases)
+        elif self.key and self.key not in cases.galleries.persons:  # not learned yet, or no longer to be known
+            self.name = ""
+            if not cases.learns_strangers:
+                self.key, self.certainty = "", 0.0
         while self.key and self._unsent:
             self._link.note_doubt(self.report(self._unsent.pop(0)))
 
@@ -99,10 +103,18 @@ class Person:
     def report(self, look: View) -> DoubtfulView:
         return DoubtfulView(look, TargetKind.FACE, self._track, verified=True, person=self.key)
 
+    def _make_key(self, cases: CaseBase) -> None:
+        """From two clear looks that agree and are nobody's. They become its first cases, so they are known again."""
+        looks = self._unsent + [view for _, view in self._waiting]
+        if len(clear := [view for view in looks if _face(view).quality >= KEY_QUALITY]) > 1:
+            found = cases.galleries.retrieve(pooled(list(map(_face, clear))))
+            if (stranger := 1 - found.chance if found else 1.0) > CERTAIN:
+                self.key, self.certainty, self._unsent = new_key(), stranger, clear
+
     def _retain(self, looks: list[View]) -> None:
         cases = self._cases + [replace(_face(look), picture=None) for look in looks]
         self._cases = [cases[index] for index in retained(cases)]
-        self._unsent = self._unsent[-2:] + looks
+        self._unsent = (self._unsent + looks)[-_UNSENT:]
         self._pool()
         self._searched = None
         self.recognise()

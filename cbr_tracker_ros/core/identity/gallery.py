@@ -14,8 +14,8 @@ from cbr_tracker_ros.core.identity.faces import Face, pooling_terms
 from cbr_tracker_ros.core.identity.verifier import log_ratios, posteriors
 
 MOST_CASES = 12
-#: The quality that somebody's pooled cases need for a person key.
-KEY_QUALITY = 0.75
+#: The quality of the looks from which a stranger gets a person key. Lower remembers more people, and some twice.
+KEY_QUALITY = 0.7
 
 
 def retained(faces: Sequence[Face], most: int = MOST_CASES) -> list[int]:
