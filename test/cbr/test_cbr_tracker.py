@@ -60,7 +60,7 @@ def test_finds_a_target_that_returns_on_the_other_side_and_closer():
     assert run.overlaps[-1] > 0.7
 
 
-def test_does_not_follow_a_stranger_who_takes_the_seat():
+def test_does_not_follow_a_stranger_who_takes_the_seat(shared_models):
     run = run_on(taking_turns([[grace_hopper()], [eileen_collins()]], [0, 1, 0], stay=1))
     assert not run.claims[~run.present].any()
     assert run.claims[-15:].all()

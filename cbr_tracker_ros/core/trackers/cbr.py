@@ -10,6 +10,7 @@ from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.result import Result, State, TargetKind
 from cbr_tracker_ros.core.trackers.base import Tracker
+from cbr_tracker_ros.core.trackers.identity_check import IdentityCheck
 from cbr_tracker_ros.core.trackers.lookout import Lookout
 from cbr_tracker_ros.core.trackers.own_views import OwnViews
 from cbr_tracker_ros.core.trackers.search import FAR, Appearance, Found, blend_by_similarity, kept_in_frame, search_case
@@ -32,7 +33,7 @@ _FACE_LIKE, _PLAINLY_A_FACE = 0.24, 0.4
 _OUTSIDE_WEIGHT = 0.5
 # After more doubtful frames than this, more evidence is asked for, and the view must be like the track's own.
 _BRIEF_DOUBT, _WARINESS = 3, 0.05
-_RETURN_SLACK = float(__import__("os").environ.get("SL", 0.05))
+_RETURN_SLACK = 0.05
 
 
 class Revision(NamedTuple):
@@ -46,6 +47,8 @@ class Revision(NamedTuple):
 
 class CbrTracker(Tracker):
     """Corrects each frame's search with a second search for a remembered view, and so does not drift."""
+
+    detects = True
 
     def update(self, frame: Frame) -> Result:
         frame = self._admit(frame)
@@ -62,7 +65,7 @@ class CbrTracker(Tracker):
         match = self._parts.link.cases.retrieve(view)
         self._first = self._recent = Appearance.at(frame, self._box)
         self._own = OwnViews(frame, self._box, view)
-        self._lookout = Lookout()
+        self._lookout, self._identity = Lookout(), IdentityCheck(self._parts.detector, frame, self._box)
         self._reported = view
         # No later box is asked to look more like a face, or to lie more fully in the frame, than the first.
         self._face_like = min(_FACE_LIKE, _similarity(match))
@@ -100,6 +103,8 @@ class CbrTracker(Tracker):
             evidence += min(_similarity(match), _PLAINLY_A_FACE) - self._face_like
         if self._lookout.misses > _BRIEF_DOUBT:
             evidence = min(evidence - _WARINESS, self._own.similarity(view) + _RETURN_SLACK)
+            if evidence > COVERED and self._identity.refutes(frame, box):
+                evidence = 0.0
         return Revision(box, view, match, case_confidence(evidence))
 
     def _move(self, frame: Frame, revised: Revision) -> State:
