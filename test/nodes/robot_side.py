@@ -161,7 +161,7 @@ class Robot:
         self.until(publisher.get_subscription_count)
         return publisher
 
-    def call(self, name, service_type=Trigger, **request):
+    def call(self, name, service_type=Trigger, /, **request):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(service_type, name)
         self.until(self._clients[name].service_is_ready)

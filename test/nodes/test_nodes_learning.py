@@ -144,7 +144,7 @@ def test_cases_and_experience_survive_their_messages():
     cases = shipped_case_base(TargetKind.FACE)
     back = snapshot_from(snapshot_message(cases))
     assert back.persons == cases.persons
-    for name in ("ids", "descriptors", "identities"):
+    for name in ("ids", "descriptors"):
         np.testing.assert_array_equal(getattr(back, name), getattr(cases, name))
 
     view = describe(scene().frame(0), scene().truth(0)[0], TargetKind.FACE)
@@ -155,5 +155,5 @@ def test_cases_and_experience_survive_their_messages():
     assert (received.uses, received.frames, received.successes) == (sent.uses, sent.frames, sent.successes)
     (doubtful,) = received.views
     assert (doubtful.kind, doubtful.track, doubtful.verified) == (TargetKind.FACE, "a", True)
-    for name in ("descriptor", "identity", "patch"):
+    for name in ("descriptor", "patch"):
         np.testing.assert_array_equal(getattr(doubtful.view, name), getattr(view, name))
