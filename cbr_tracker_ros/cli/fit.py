@@ -20,9 +20,13 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
     presence = actions.add_parser("presence", help="the confidence of `fused`, with the networks that are at hand")
     presence.add_argument("--target", choices=("face", "object"), default="face")
     presence.set_defaults(handler=_fit_presence)
+    photographs = actions.add_parser("photographs", help="whether two photographs show one person")
+    photographs.add_argument("photos", type=Path, metavar="DIR", help="PERSON/frontal*.jpg; the first half is used")
+    photographs.set_defaults(handler=_fit_photographs)
     for parser in (verifier, presence):
         parser.add_argument("sequences", nargs="+", type=Path, metavar="DIR", help="as for `evaluate`")
         parser.add_argument("--crowds", type=Path, metavar="DIR", help="folders with a video.mp4 and a truth.csv")
+    for parser in (verifier, presence, photographs):
         parser.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="for the weights (default: here)")
 
 
@@ -52,6 +56,12 @@ def _fit_presence(arguments: argparse.Namespace) -> None:
     print("With each video left out of the fit: mean confidence, share of boxes on the target, frames")
     for confidence, right, frames in calibration(recordings):
         print(f"{confidence:.2f} {right:.2f} {frames:6}")
+
+
+def _fit_photographs(arguments: argparse.Namespace) -> None:
+    from cbr_tracker_ros.training.photographs import fit_photographs
+
+    _write(arguments.out, "photographs", fit_photographs(arguments.photos))
 
 
 def _videos(arguments: argparse.Namespace) -> Iterator[Labelled]:

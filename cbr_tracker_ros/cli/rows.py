@@ -7,7 +7,7 @@ from typing import TextIO
 
 from cbr_tracker_ros.core.crowd.targets import Target
 
-COLUMNS = ("frame", "id", "x", "y", "w", "h", "confidence", "state", "case_id", "person", "name")
+COLUMNS = ("frame", "id", "x", "y", "w", "h", "confidence", "state", "case_id", "person", "name", "person_confidence")
 
 
 def as_cell(value: object) -> object:
@@ -37,6 +37,7 @@ class RowWriter:
                 result.case_id,
                 target.person,
                 target.name,
+                round(float(target.person_confidence), 4),
             )
             if self._csv:
                 self._csv.writerow(map(as_cell, row))

@@ -18,6 +18,8 @@ def fit_photographs(folder: Path) -> list[float]:
         for photo in sorted(person.glob("frontal*"))
         if len(faces := faces_in(read_picture(photo))) == 1
     ]
+    if not 1 < len({owner for owner, _ in found}) < len(found):
+        raise ValueError(f"{folder} needs a folder for each of several people, with several photographs named frontal*")
     owners, embeddings = map(np.array, zip(*found, strict=True))
     pairs = np.triu_indices(len(found), 1)
     similarities, same = (embeddings @ embeddings.T)[pairs].astype(float), np.equal.outer(owners, owners)[pairs]

@@ -98,7 +98,10 @@ def target_named(name, box=Box(20, 30, 40, 40)):  # noqa: B008
     return Target(1, Result(box, 1.0, State.TRACKING), person="a1", name=name)
 
 
-@pytest.mark.parametrize(("as_json", "ending"), [(False, ',a1,"\'@x,""y"""\n'), (True, '"name": "@x,\\"y\\""}\n')])
+@pytest.mark.parametrize(
+    ("as_json", "ending"),
+    [(False, ',a1,"\'@x,""y""",0.0\n'), (True, '"name": "@x,\\"y\\"", "person_confidence": 0.0}\n')],
+)
 def test_a_name_stays_text_in_the_rows(as_json, ending):
     RowWriter(stream := io.StringIO(), as_json=as_json).write(0, [target_named('@x,"y"')])
     assert stream.getvalue().endswith(ending)

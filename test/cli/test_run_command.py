@@ -87,7 +87,7 @@ def frames_in(path):
 def test_a_box_gives_one_row_a_frame_on_that_face(scene, video, tmp_path):
     out, annotated = tmp_path / "rows.csv", tmp_path / "annotated.mp4"
     assert run(video, "--box", box_text(scene.truth(0)[1]), "--out", out, "--video", annotated) == 0
-    assert out.read_text().startswith("frame,id,x,y,w,h,confidence,state,case_id\n")
+    assert out.read_text().startswith("frame,id,x,y,w,h,confidence,state,case_id,person,name,person_confidence\n")
     rows = rows_of(out.read_text())
     assert [int(row["frame"]) for row in rows] == list(range(len(scene)))
     assert all(box_of(row).overlap(scene.truth(number)[1]) > 0.5 for number, row in enumerate(rows))
@@ -114,6 +114,26 @@ def test_the_case_base_keeps_what_was_learned_for_the_next_run(rocking, unknown_
         assert run(video, *unknown_target, "--casebase", tmp_path / "cases.db") == 0
         first_cases.append(rows_of(capsys.readouterr().out)[0]["case_id"])
     assert first_cases[0] == "" != first_cases[1]
+
+
+def test_a_box_stores_no_bystander(shared_models, scene, video, tmp_path, capsys):
+    for box, people in ((["--box", box_text(scene.truth(0)[1])], 1), ([], 2)):
+        assert run(video, *box, "--casebase", tmp_path / "cases.db") == 0
+        keys = {row["person"] for row in rows_of(capsys.readouterr().out)} - {""}
+        assert keys == set(Manager(path=tmp_path / "cases.db").contents.people)
+        assert len(keys) == people
+
+
+def test_rows_name_the_enrolled_and_no_stranger_need_be_stored(shared_models, scene, video, tmp_path, capsys):
+    store = ["--casebase", str(tmp_path / "cases.db")]
+    cv2.imwrite(photograph := str(tmp_path / "grace.png"), grace_hopper().picture[..., :3])
+    assert main(["people", "add", "Грейс", photograph, *store]) == 0
+    capsys.readouterr()
+    assert run(video, "--no-learn-strangers", *store) == 0
+    grace, stranger = sorted(rows_of(capsys.readouterr().out)[-2:], key=lambda row: float(row["x"]))
+    assert (grace["name"], float(grace["person_confidence"]) > 0.9) == ("Грейс", True)
+    assert (stranger["person"], stranger["name"], float(stranger["person_confidence"])) == ("", "", 0)
+    assert list(Manager(path=tmp_path / "cases.db").contents.people) == [grace["person"]]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
-
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.identity.faces import Face
 
@@ -29,6 +27,8 @@ class View:
 
     def packed(self) -> "View":
         """With the face's picture as a JPEG, at a seventh of the size."""
+        import cv2  # slow, and `--help` does without
+
         if self.face is None or self.face.picture is None:
             return self
         jpeg = cv2.imencode(".jpg", self.face.picture, (cv2.IMWRITE_JPEG_QUALITY, 95))[1].tobytes()
