@@ -2,7 +2,6 @@
 
 from cbr_tracker_ros.core.geometry.camera import Camera, Transform
 from cbr_tracker_ros.core.geometry.depth import Depth
-from cbr_tracker_ros.core.geometry.head_filter import Heads
 from cbr_tracker_ros.core.geometry.pose import Pose, PoseSettings, estimate_pose
 
-__all__ = ["Camera", "Depth", "Heads", "Pose", "PoseSettings", "Transform", "estimate_pose"]
+__all__ = ["Camera", "Depth", "Pose", "PoseSettings", "Transform", "estimate_pose"]

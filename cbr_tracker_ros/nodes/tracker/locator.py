@@ -4,8 +4,9 @@ from std_msgs.msg import Header
 
 from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.crowd.targets import Target
-from cbr_tracker_ros.core.geometry import Heads, Pose, PoseSettings, Transform, estimate_pose
+from cbr_tracker_ros.core.geometry import Pose, PoseSettings, Transform, estimate_pose
 from cbr_tracker_ros.core.geometry.camera import SAME_FRAME
+from cbr_tracker_ros.core.geometry.head_filter import Heads
 from cbr_tracker_ros.core.geometry.velocity import Velocity
 from cbr_tracker_ros.core.result import State, TargetKind
 from cbr_tracker_ros.nodes.base import ManagedNode
