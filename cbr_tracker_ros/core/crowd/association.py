@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cbr_tracker_ros.core.assignment import best_columns
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.crowd.continuity import BROKEN, UNBROKEN
 from cbr_tracker_ros.core.crowd.track import Track
@@ -50,15 +51,13 @@ class Assignment(NamedTuple):
 
 def associate(candidates: Sequence[Candidate], tracks: Sequence[Track], seconds: float) -> list[Assignment]:
     """`seconds` is the time of the candidates' frame."""
-    from scipy.optimize import linear_sum_assignment
-
     columns = _Columns(candidates, tracks, seconds)
     direct = np.array([columns.odds_of(candidate) for candidate in candidates])
     merged = np.array([columns.odds_of_a_duplicate(*row) for row in zip(candidates, direct, strict=True)])
     new_people = np.where(np.eye(len(candidates)), 0.0, _NEVER)
     odds = np.hstack([np.maximum(direct, merged), new_people])
     assignments = []
-    for row, column in zip(*linear_sum_assignment(odds, maximize=True), strict=True):
+    for row, column in enumerate(best_columns(odds)):
         candidate, known = candidates[row], column < len(tracks)
         rival = np.delete(odds[row], column)[: len(tracks) - known].max(initial=_NEVER)
         duplicate = _sole_holder(candidate) if known and merged[row, column] >= direct[row, column] else None
