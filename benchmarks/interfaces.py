@@ -34,6 +34,7 @@ from cbr_tracker_ros.evaluation.sequences import find_sequences
 SIZES = ((160, 120), (640, 480), (1920, 1080), (3840, 2160))
 BAGS = (((640, 480), 300), ((1920, 1080), 60))
 STREAMED = 150
+PARTS = ("detectors", "start", "decoding", "bags", "streams")
 DECODE = "import sys, cv2\nvideo = cv2.VideoCapture(sys.argv[1])\nwhile video.read()[0]: pass"
 
 
@@ -155,13 +156,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tracker", choices=TRACKER_NAMES, default=DEFAULT_TRACKER)
     parser.add_argument("--frames", type=int, default=3600, help="the videos' length (default: two minutes)")
+    parser.add_argument("--only", choices=PARTS, nargs="+", help="run just these parts")
     arguments = parser.parse_args()
-    detectors()
     with tempfile.TemporaryDirectory() as folder:
-        start(Path(folder), arguments.tracker)
-        beside_decoding(Path(folder), arguments.tracker, arguments.frames)
-        bags(Path(folder))
-    streams()
+        jobs = (
+            detectors,
+            partial(start, Path(folder), arguments.tracker),
+            partial(beside_decoding, Path(folder), arguments.tracker, arguments.frames),
+            partial(bags, Path(folder)),
+            streams,
+        )
+        for name, job in zip(PARTS, jobs, strict=True):
+            if name in (arguments.only or PARTS):
+                job()
 
 
 if __name__ == "__main__":

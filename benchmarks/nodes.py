@@ -21,9 +21,12 @@ from benchmarks.rig.programs import COMPOSED, SEPARATE, Programs, private_ros
 from cbr_tracker_ros import srv
 from cbr_tracker_ros.core import Box
 from cbr_tracker_ros.core.detection.choice import create_detector
+from cbr_tracker_ros.core.features.window import cut
+from cbr_tracker_ros.core.identity.embedder import create_embedder
 from cbr_tracker_ros.core.scenes.people import audience
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Scene
+from cbr_tracker_ros.core.video.source import open_source
 from cbr_tracker_ros.evaluation.sequences import find_sequences
 from cbr_tracker_ros.msg import TrackedTargetArray
 from cbr_tracker_ros.nodes.messages import box_message
@@ -100,6 +103,31 @@ def count_followed(driver: Driver) -> list[int]:
     return counts
 
 
+def portal(_seconds: float) -> None:
+    """A real crowd, played once. At 1280x720 the picture is enlarged, and its top and bottom are cut off."""
+    data = os.environ.get("CBR_TRACKER_DATA")
+    if not data or not create_embedder():
+        print("Portal needs CBR_TRACKER_DATA and the identity network.")
+        return
+    with open_source(str(Path(data, "people", "Portal", "video.mp4"))) as source:
+        frames = list(source)
+    rows = []
+    for size, everybody in (((800, 600), False), ((800, 600), True), ((1280, 720), True)):
+        whole = Box.of_frame(frames[0])
+        window = Box.around(*whole.centre, whole.w, whole.w * size[1] / size[0])
+        pictures = [Picture.of(cut(frame, window, size), []) for frame in frames]
+        with running(COMPOSED, pictures[0], calibrated=everybody) as (programs, driver):
+            followed = count_followed(driver) if everybody else None
+            run = driver.play(iter(pictures), len(pictures) / RATE)
+            heard = f"everybody with poses, up to {max(followed)}" if followed else "the main target"
+            rows.append(["{}x{}".format(*size), heard, *run.row(), f"{programs.peak_megabytes():.0f}"])
+    print_table(
+        "Portal at 30 Hz (targets: every frame answered, 99% within 15 ms, under 350 MB at 1280x720)",
+        ["image", "subscribed to", *RUN_HEADER, "peak MB"],
+        rows,
+    )
+
+
 def image_sizes(seconds: float) -> None:
     rows = []
     for size in SIZES:
@@ -161,16 +189,16 @@ def services(seconds: float) -> None:
     print_table("Service calls", ["service", "median ms", "longest ms"], rows)
 
 
-PARTS = {part.__name__: part for part in (comparison, several_faces, image_sizes, rest, services)}
+PARTS = {part.__name__: part for part in (comparison, portal, several_faces, image_sizes, rest, services)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=15, help="length of one measurement")
-    parser.add_argument("--only", choices=PARTS, help="run just this part")
+    parser.add_argument("--only", choices=PARTS, nargs="+", help="run just these parts")
     arguments = parser.parse_args()
     with private_ros():
-        for name in [arguments.only] if arguments.only else PARTS:
+        for name in arguments.only or PARTS:
             PARTS[name](arguments.seconds)
 
 

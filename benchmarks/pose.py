@@ -16,8 +16,8 @@ from cbr_tracker_ros.core import Box, Result, State, create_tracker
 from cbr_tracker_ros.core.crowd.targets import Target
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.geometry.head_filter import Heads
 from cbr_tracker_ros.core.geometry.head import ATTENTION_ANGLE, ATTENTION_STEP, Head
+from cbr_tracker_ros.core.geometry.head_filter import Heads
 from cbr_tracker_ros.core.geometry.rotations import rotation_vector
 from cbr_tracker_ros.core.video.pictures import read_picture
 from cbr_tracker_ros.evaluation.sequences import find_sequences

@@ -1,5 +1,6 @@
 """How many images of a driver on Fast DDS's default settings are answered, for each way of receiving them."""
 
+import argparse
 import itertools
 import os
 from pathlib import Path
@@ -13,7 +14,7 @@ from benchmarks.rig.programs import Programs, private_ros
 from cbr_tracker_ros.nodes.transports import largest_socket_buffer, profile
 
 SIZES = ((640, 480), (1280, 720), (1920, 1080))
-SECONDS, REPEATS = 2, 3
+SECONDS = 2
 UBUNTUS_BUFFER = 212992
 
 
@@ -27,13 +28,13 @@ def receivers(folder: Path) -> dict[str, str]:
     }
 
 
-def rows(name: str, path: str) -> list[list[str]]:
+def rows(name: str, path: str, repeats: int) -> list[list[str]]:
     result = []
     with Programs(["nodes"], FASTRTPS_DEFAULT_PROFILES_FILE=path) as programs, Driver(programs) as driver:
         for reliability in (ReliabilityPolicy.BEST_EFFORT, ReliabilityPolicy.RELIABLE):
             driver.restart_camera(reliability, pause=0.5)
             driver.wait_for_answer(blank(64, 48))
-            result.append([name, reliability.short_key, *(shares(driver, blank(*size)) for size in SIZES)])
+            result.append([name, reliability.short_key, *(shares(driver, blank(*size), repeats) for size in SIZES)])
     return result
 
 
@@ -42,15 +43,18 @@ def blank(width: int, height: int) -> Picture:
     return Picture.of(np.zeros((height, width, 3), np.uint8), [])
 
 
-def shares(driver: Driver, picture: Picture) -> str:
-    runs = [driver.play(itertools.repeat(picture), SECONDS) for _ in range(REPEATS)]
+def shares(driver: Driver, picture: Picture, repeats: int) -> str:
+    runs = [driver.play(itertools.repeat(picture), SECONDS) for _ in range(repeats)]
     return ", ".join(f"{len(run.delays) / run.sent:.0%}" for run in runs)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3, help=f"runs of {SECONDS} s for each cell")
+    repeats = parser.parse_args().repeats
     with private_ros(shared_memory=False):
-        table = [row for item in receivers(Path(os.environ["ROS_HOME"])).items() for row in rows(*item)]
-    title = f"Images answered at 30 Hz, in {REPEATS} runs of {SECONDS} s; the load was {os.getloadavg()[0]:.1f}"
+        table = [row for item in receivers(Path(os.environ["ROS_HOME"])).items() for row in rows(*item, repeats)]
+    title = f"Images answered at 30 Hz, in {repeats} runs of {SECONDS} s; the load was {os.getloadavg()[0]:.1f}"
     print_table(title, ["receiver", "driver", *(f"{width}x{height}" for width, height in SIZES)], table)
 
 
