@@ -10,8 +10,8 @@ from benchmarks import pose as bench
 from cbr_tracker_ros.core import Result, State
 from cbr_tracker_ros.core.crowd.targets import Target
 from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.geometry.head_filter import Heads
 from cbr_tracker_ros.core.geometry.head import ATTENTION_ANGLE, ATTENTION_STEP
+from cbr_tracker_ros.core.geometry.head_filter import Heads
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
 from cbr_tracker_ros.core.video.pictures import read_picture

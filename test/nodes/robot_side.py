@@ -79,7 +79,7 @@ class Process:
         self._log = folder / f"{next(_names)[1:]}.log"
         with self._log.open("w") as log:
             self.popen = subprocess.Popen(
-                [str(word) for word in command],
+                ["env", "--default-signal=INT", *map(str, command)],  # A shell's background job would ignore it.
                 stdout=log,
                 stderr=log,
                 cwd=folder,

@@ -17,7 +17,7 @@ def test_the_parameter_tables_and_the_parameter_file_come_from_the_settings():
 
 
 def test_the_manual_lists_every_topic_and_service(shared):
-    listed = set(re.findall(r"^\| `([\w/]+)` \|", MANUAL.read_text(), re.MULTILINE))
+    listed = set(re.findall(r"`([\w/]+)`", "".join(re.findall(r"^\|[^|]*", MANUAL.read_text(), re.MULTILINE))))
     names = [name for name, _ in shared.node.get_topic_names_and_types()]
     names += [
         name
