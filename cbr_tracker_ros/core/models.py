@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -98,8 +99,8 @@ MODEL_FILES = (YUNET, REID_LAYERS, REID_WEIGHTS, NANOTRACK_BACKBONE, NANOTRACK_H
 
 def models_folder() -> Path:
     """`CBR_TRACKER_MODELS` if that is set, otherwise a folder in the user's cache."""
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(os.environ.get("CBR_TRACKER_MODELS") or Path(cache, "cbr_tracker_ros", "models"))
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(os.environ.get("CBR_TRACKER_MODELS") or Path(caches, "cbr_tracker_ros", "models"))
 
 
 def start_session(network: bytes) -> Any:
@@ -107,11 +108,20 @@ def start_session(network: bytes) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise the library reports its use to its maker
     import onnxruntime
 
+    _share_memory(onnxruntime)
     options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan and a buffer for each image size
     options.log_severity_level = 3  # errors only: it would warn of outputs that are not of the declared size
     return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+
+
+@cache
+def _share_memory(ort: Any) -> None:
+    """One pool of working memory for all networks."""
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(memory, ort.OrtArenaCfg({}))
 
 
 def remedy_for(error: Exception) -> str:
