@@ -94,9 +94,12 @@ def largest_jump(heads: list[Head | None]) -> float:
 
 
 def lag_of(views: list[tuple[Frame, Target]]) -> float:
-    """The delay in seconds that best fits the yaw to that of an unfiltered look at each frame."""
+    """The delay in seconds that best fits the yaw to that of an unfiltered look at each frame.
+
+    As in the tracker node at this rate, a measurement shows one frame after it was made.
+    """
     ours, looks = np.full((2, len(views)), np.nan)
-    for index, (head, view) in enumerate(zip(heads_of(views), views, strict=True)):
+    for index, (head, view) in enumerate(zip([None, *heads_of(views)[:-1]], views, strict=True)):
         if head and head.valid and (look := heads_of([view])[0]):
             ours[index], looks[index] = yaw_of(head.orientation.rotation), yaw_of(look.orientation.rotation)
     # A centred mean adds no lag. Without it, the noise that both share would draw the best fit towards no delay.

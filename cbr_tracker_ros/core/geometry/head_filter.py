@@ -1,7 +1,8 @@
 """The heads of tracked faces, measured when they move and filtered over time."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import cast
 
 import cv2
 import numpy as np
@@ -44,24 +45,31 @@ class Heads:
         self._filters: dict[int, HeadFilter] = {}
         self._seconds = -math.inf
 
-    def update(
-        self, frame: Frame, targets: Iterable[Target], seconds: float, camera: Camera | None = None
-    ) -> dict[int, Head]:
-        """The heads that have been measured, by target id. `seconds` must grow from frame to frame."""
-        known, self._filters, in_sight = self._filters, {}, []
+    def known(self, targets: Iterable[Target]) -> dict[int, Head]:
+        """The heads that have been measured so far, by target id. It takes no look, and so costs next to nothing."""
+        known, self._filters = self._filters, {}
         for target in targets:
             one = self._filters[target.id] = known.get(target.id) or HeadFilter(self._detector)
-            if target.landmarks is None or target.result.state is not State.TRACKING:
+            if not _is_in_sight(target):
                 one.lose()
-            else:
-                in_sight.append((one, target.result.box, target.landmarks))
+        return {number: one.head for number, one in self._filters.items() if one.head}
+
+    def update(
+        self, frame: Frame, targets: Collection[Target], seconds: float, camera: Camera | None = None
+    ) -> dict[int, Head]:
+        """As `known`, after the looks that are due. `seconds` must grow from frame to frame."""
+        self.known(targets)
         looks = max(round(min(seconds - self._seconds, 1.0) * _LOOKS_A_SECOND), 1)
-        for one, box, landmarks in sorted(in_sight, key=lambda waiting: waiting[0].looked):
-            if looks and one.is_due(frame, seconds):
-                one.look(frame, box, landmarks, seconds, camera)
+        for target in sorted(filter(_is_in_sight, targets), key=lambda target: self._filters[target.id].looked):
+            if looks and (one := self._filters[target.id]).is_due(frame, seconds):
+                one.look(frame, target.result.box, cast(Floats, target.landmarks), seconds, camera)
                 looks -= 1
         self._seconds = seconds
-        return {number: one.head for number, one in self._filters.items() if one.head}
+        return self.known(targets)
+
+
+def _is_in_sight(target: Target) -> bool:
+    return target.landmarks is not None and target.result.state is State.TRACKING
 
 
 class HeadFilter:

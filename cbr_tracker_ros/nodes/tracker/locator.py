@@ -1,11 +1,15 @@
 """Gives targets their poses, velocities and attention."""
 
+from collections.abc import Callable
+from functools import partial
+
 from std_msgs.msg import Header
 
 from cbr_tracker_ros import msg
 from cbr_tracker_ros.core.crowd.targets import Target
-from cbr_tracker_ros.core.geometry import Pose, PoseSettings, Transform, estimate_pose
+from cbr_tracker_ros.core.geometry import Camera, Pose, PoseSettings, Transform, estimate_pose
 from cbr_tracker_ros.core.geometry.camera import SAME_FRAME
+from cbr_tracker_ros.core.geometry.head import Head
 from cbr_tracker_ros.core.geometry.head_filter import Heads
 from cbr_tracker_ros.core.geometry.velocity import Velocity
 from cbr_tracker_ros.core.result import State, TargetKind
@@ -18,6 +22,8 @@ from cbr_tracker_ros.nodes.tracker.transforms import Transforms
 
 # The seconds that are taken to have passed when a stamp is zero, repeats or jumps back.
 _USUAL_STEP = 1 / 30
+# Up to so many seconds between frames, heads are measured after the answer, and show in the next one.
+_SHORT_STEP = 0.045
 
 
 class Locator:
@@ -29,6 +35,7 @@ class Locator:
         self._calibration = Calibration(node, lane)
         self._depth = DepthInput(node, lane, self._transforms)
         self._heads = Heads() if kind is TargetKind.FACE else None
+        self._put_off: Callable[[], object] | None = None
         self._velocities: dict[int, Velocity] = {}
         self._stamp = self._seconds = 0.0
         self._fixed_frame = node.parameters[PoseSettings].fixed_frame
@@ -44,11 +51,11 @@ class Locator:
 
     def place(self, shot: Shot, targets: dict[Target, msg.TrackedTarget]) -> dict[Target, Pose]:
         """Fill in each target's message. Only the attention needs no calibration."""
-        self._advance(seconds_of(shot.header))
+        step = self._advance(seconds_of(shot.header))
         self._depth.choose_topic()
         settings = self._node.parameters[PoseSettings]
         camera = self._calibration.camera(shot, settings.rectified) if targets else None
-        heads = self._heads.update(shot.frame, targets, self._seconds, camera) if self._heads else {}
+        heads = self._heads_of(shot, list(targets), camera, step)
         for target, message in targets.items():
             if head := heads.get(target.id):
                 message.orientation_valid, message.attention = head.valid, head.attention
@@ -69,9 +76,23 @@ class Locator:
                 speed.x, speed.y, speed.z = velocity.update(self._seconds, pose.position, source).tolist()
         return poses
 
-    def _advance(self, stamp: float) -> None:
-        self._seconds += stamp - self._stamp if stamp > self._stamp else _USUAL_STEP
-        self._stamp = stamp
+    def catch_up(self) -> None:
+        """Do the work that the last answer did not wait for."""
+        work, self._put_off = self._put_off, None
+        if work:
+            work()
+
+    def _heads_of(self, shot: Shot, targets: list[Target], camera: Camera | None, step: float) -> dict[int, Head]:
+        if self._heads is None:
+            return {}
+        measure = partial(self._heads.update, shot.frame, targets, self._seconds, camera)
+        self._put_off = measure if step <= _SHORT_STEP else None
+        return self._heads.known(targets) if self._put_off else measure()
+
+    def _advance(self, stamp: float) -> float:
+        step = stamp - self._stamp if stamp > self._stamp else _USUAL_STEP
+        self._stamp, self._seconds = stamp, self._seconds + step
+        return step
 
     def _frame(self, shot: Shot) -> Transform | None:
         try:

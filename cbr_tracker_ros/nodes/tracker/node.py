@@ -104,6 +104,7 @@ class TrackerNode(ManagedNode):
             self._meter.note(shot)
             if self._crowd.wants_detection():
                 self.scans.request(shot)
+            self.outputs.locator.catch_up()
 
     def _follow_first_box(self, frame: Frame, box: Box) -> None:
         self._first_box = None

@@ -19,7 +19,7 @@ from cbr_tracker_ros.nodes.tracker.locator import Locator
 class Outputs:
     def __init__(self, node: ManagedNode, kind: TargetKind) -> None:
         self.debug_images = FrameOutput(node, "tracker/debug_image")
-        self._locator = Locator(node, kind)
+        self.locator = Locator(node, kind)
         self._target = node.create_publisher(msg.TrackedTarget, "tracker/target", 10)
         self._targets = node.create_publisher(msg.TrackedTargetArray, "tracker/targets", 10)
         self._pose = node.create_publisher(PoseStamped, "tracker/pose", 10)
@@ -29,13 +29,13 @@ class Outputs:
     def publish(self, shot: Shot, targets: Targets) -> None:
         everyone = self._targets.get_subscription_count() or self._markers.get_subscription_count()
         anyone = self._target.get_subscription_count() or self._pose.get_subscription_count()
-        header = self._locator.header(shot)
+        header = self.locator.header(shot)
         in_view = {
             target: target_message(target, header)
             for target in targets.all
             if everyone or (anyone and target is targets.main)
         }
-        poses = self._locator.place(shot, in_view)
+        poses = self.locator.place(shot, in_view)
         main = in_view[targets.main] if targets.main in in_view else target_message(targets.main, header)
         self._publish_main(main, poses.get(targets.main) if targets.main else None)
         if everyone:
