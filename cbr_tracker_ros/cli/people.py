@@ -14,8 +14,9 @@ from pathlib import Path
 from cbr_tracker_ros.cli.casebase import add_store_option, open_manager
 from cbr_tracker_ros.cli.rows import as_cell
 
-# Beside photographs, a folder may hold these, which are passed over in silence.
-_CLUTTER = (".db", ".ini", ".json", ".md", ".txt", ".xmp")
+# Photographs that cannot be read. They are reported, while files of other kinds are passed over.
+_UNREADABLE = {".avif", ".dng", ".gif", ".heic", ".heif", ".jxl"}
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir")
 
 
 def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -77,6 +78,10 @@ def _add(arguments: argparse.Namespace) -> None:
     networks()
     for name, photo in tqdm(photos, unit=" photographs", leave=False, disable=None):
         with failures.noted(photo):
+            if not name:
+                raise ValueError("it has no name; put it in a folder with the person's name")
+            if photo.is_dir():
+                raise ValueError("it is a folder" + " with no photograph" * bool(arguments.folder))
             views.append((name, photo, only_face_in(read_picture(photo)).packed()))
     enrolled = {}
     if views:
@@ -96,16 +101,22 @@ def _photos_of(arguments: argparse.Namespace) -> list[tuple[str, Path]]:
         return [(checked_name(arguments.name), photo) for photo in arguments.photos]
     if arguments.folder is None or arguments.name is not None:
         raise ValueError("give either a NAME and photographs, or --folder DIR")
-    photos = [
-        (photo.parent.name, photo)
-        for folder in sorted(arguments.folder.expanduser().iterdir())
-        if folder.is_dir() and not folder.name.startswith(".")
-        for photo in sorted(folder.iterdir())
-        if photo.is_file() and not photo.name.startswith(".") and photo.suffix.lower() not in _CLUTTER
-    ]
-    if not photos:
+    entries = _entries(arguments.folder)
+    if not any(entry.is_dir() for entry in entries):
         raise ValueError(f"{arguments.folder} must have a folder of photographs for each name, and has none")
-    return photos
+    return [(entry.name * entry.is_dir(), photo) for entry in entries for photo in _photos_in(entry) or [entry]]
+
+
+def _photos_in(path: Path) -> list[Path]:
+    return [photo for entry in _entries(path) for photo in _photos_in(entry)] if path.is_dir() else [path]
+
+
+def _entries(folder: Path) -> list[Path]:
+    """Its photographs and folders."""
+    from cbr_tracker_ros.core.video.pictures import PICTURE_SUFFIXES
+
+    shown = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS)
+    return sorted(path for path in shown if path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES | _UNREADABLE)
 
 
 def _identify(arguments: argparse.Namespace) -> None:

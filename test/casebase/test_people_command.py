@@ -56,6 +56,23 @@ def test_a_folder_is_enrolled_but_for_its_bad_photographs(people, tmp_path):
     assert [row["name"] for row in people("identify", "tight.jpg", "eileen.jpg")] == ["'=1+1", "アイリーン"]
 
 
+def test_in_a_folder_nobody_is_left_out_in_silence(people, tmp_path):
+    for path in ("Grace/2024/a.JPG", "loose.jpg", "Bo/notes.txt", "Grace/a.JPG:Zone.Identifier", "__MACOSX/._a.jpg"):
+        (tmp_path / "staff" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "staff" / path).symlink_to(tmp_path / "grace.jpg")
+    complaints = people("add", "--folder", "staff", status=1)
+    for complaint in ("loose.jpg': it has no name", "Bo': it is a folder with no photograph", "2 of 3"):
+        assert complaint in complaints
+    assert [row["name"] for row in people("list")] == ["Grace"]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_photograph_may_lie_on_its_side_or_upside_down(people, turns):
+    cv2.imwrite("turned.jpg", np.rot90(cv2.imread("grace.jpg"), turns))
+    people("add", "Grace", "turned.jpg")
+    assert [row["name"] for row in people("identify", "both.jpg")] == ["Grace", ""]
+
+
 def test_rename_merge_and_forget_by_key_or_name(people):
     people("add", "Grace", "grace.jpg", "tight.jpg")
     people("add", "Eileen", "eileen.jpg")
@@ -112,3 +129,9 @@ def test_the_annotated_image_spells_names_beyond_ascii(box):
     targets = [target_named(name * 30, box) for name in ("Ян", "Юл")]
     first, second = (annotated(np.zeros((120, 160), np.uint8), Targets([each], each)) for each in targets)
     assert (first != second).any()
+
+
+def test_a_name_that_no_font_can_spell_is_drawn_as_the_key():
+    targets = [target_named(name) for name in ("\U000e0041", "")]
+    first, second = (annotated(np.zeros((120, 160), np.uint8), Targets([each], each)) for each in targets)
+    assert (first == second).all()

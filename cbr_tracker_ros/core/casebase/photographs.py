@@ -9,6 +9,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.calibration import shipped_weights
+from cbr_tracker_ros.core.detection import regions
 from cbr_tracker_ros.core.detection.base import Detection, Detector
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.features.descriptor import describe
@@ -31,6 +32,8 @@ _BORDER = 0.25
 # An empty picture of a wall scores up to about this. Lower finds more profiles, and more things that are no face.
 _SURE_FACE = 0.7
 _SAME_FACE_OVERLAP = 0.3
+# Most upright faces score more than this, and turned ones less.
+_CLEAR_FACE = 0.9
 # A short list of people makes a lookalike no rarer, so the prior is never that of fewer than these.
 _FEWEST_KNOWN = 500
 
@@ -57,10 +60,11 @@ def faces_in(photograph: Frame) -> list[Portrayed]:
     border = round(_BORDER * min(photograph.shape[:2]))
     padded = np.asarray(cv2.copyMakeBorder(photograph, border, border, border, border, cv2.BORDER_CONSTANT), np.uint8)
     faces = []
-    for found in _detections(detector, padded, max(photograph.shape[:2])):
+    for found in _the_right_way_up(detector, padded, max(photograph.shape[:2])):
         assert found.landmarks is not None, "a precise detector gives landmarks"
         face, box = embed(embedder, align(padded, found.landmarks), found), found.box.moved(-border, -border)
-        faces.append(Portrayed(box, replace(describe(photograph, box, TargetKind.FACE), face=face), face))
+        view = describe(photograph, box.turned(found.roll), TargetKind.FACE, found.roll)
+        faces.append(Portrayed(box, replace(view, face=face), face))
     return sorted(faces, key=lambda each: each.box.x)
 
 
@@ -99,14 +103,28 @@ def _log_ratios(similarities: Floats) -> Floats:
     return np.asarray(slope * similarities + offset, np.float32)
 
 
-def _detections(detector: Detector, padded: Frame, longer_side: int) -> list[Detection]:
+def _the_right_way_up(detector: Detector, padded: Frame, longer_side: int) -> list[Detection]:
+    """The detector also takes a turned face for an upright one, but is less sure of it."""
+    found = [_detections(detector, padded, longer_side, 0)]
+    if _clearest(found[0]) < _CLEAR_FACE:
+        found += [_detections(detector, padded, longer_side, math.radians(turn)) for turn in (90, 180, 270)]
+    best = max(found, key=_clearest)
+    return best if _clearest(best) >= _CLEAR_FACE else found[0]
+
+
+def _clearest(faces: list[Detection]) -> float:
+    return max((face.score for face in faces), default=0.0)
+
+
+def _detections(detector: Detector, padded: Frame, longer_side: int, angle: float) -> list[Detection]:
     found = []
     for zoom in {min(side / longer_side, 1.0) for side in _SIDES}:
         size = np.maximum(np.rint(np.array(padded.shape[1::-1]) * zoom), 1).astype(int)
         fx, fy = (padded.shape[1::-1] / size).tolist()
+        small = np.asarray(cv2.resize(padded, size, interpolation=cv2.INTER_AREA), np.uint8)
         found += [
             Detection(face.box.rescaled(fx, fy), face.score, face.landmarks * np.array([fx, fy], np.float32))
-            for face in detector.detect(np.asarray(cv2.resize(padded, size, interpolation=cv2.INTER_AREA), np.uint8))
+            for face in regions.faces_in(detector, small, Box.of_frame(small).turned(angle), angle, 1.0)
             if face.landmarks is not None
         ]
     boxes, scores = [list(face.box) for face in found], [face.score for face in found]
