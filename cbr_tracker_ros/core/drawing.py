@@ -1,6 +1,8 @@
 """Targets drawn on a frame, for annotated videos and the debug image."""
 
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,6 +16,7 @@ from cbr_tracker_ros.core.result import State
 _BGR = {State.TRACKING: (110, 220, 70), State.OCCLUDED: (40, 190, 255), State.LOST: (90, 90, 250)}
 _INK = (25, 25, 25)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
+_SYSTEM_FONTS = Path("/usr/share/fonts")
 
 
 def annotated(frame: Frame, targets: Targets) -> Frame:
@@ -33,20 +36,29 @@ def _draw_target(image: Frame, target: Target, *, bold: bool) -> None:
     state = f" {result.state}" if bold else ""
     _draw_label(image, f"#{target.id}{state} {result.confidence:.2f}", (x, y), colour)
     if target.person:
-        label = _name_label(target.name or target.person, round(15 * _zoom(image)), colour)
+        label = _name_label(target.name, target.person, round(15 * _zoom(image)), colour)
         height, width = min(label.shape[0], image.shape[0]), min(label.shape[1], image.shape[1])
         top, left = max(0, min(y + h, image.shape[0] - height)), max(0, min(x, image.shape[1] - width))
         image[top : top + height, left : left + width] = label[:height, :width]
 
 
 @lru_cache(maxsize=256)
-def _name_label(name: str, size: int, colour: tuple[int, int, int]) -> Frame:
-    """OpenCV writes only ASCII. Matplotlib's font has most alphabets, though no Chinese, Japanese or Korean."""
+def _name_label(name: str, key: str, size: int, colour: tuple[int, int, int]) -> Frame:
+    """The name in the first font that has all its letters, as OpenCV writes only ASCII; without one, the key."""
     from matplotlib import get_data_path
+    from matplotlib.ft2font import FT2Font
 
-    font = ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", size)
-    label = Image.new("RGB", (round(font.getlength(name)) + size // 2, size * 4 // 3), colour)
-    ImageDraw.Draw(label).text((size // 4, size // 12), name, _INK, font)
+    usual = Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+    for path in [usual, *sorted(_SYSTEM_FONTS.rglob("*.[ot]t[fc]"))] if name else []:
+        with suppress(OSError, RuntimeError):  # a font of bitmaps comes in one size only
+            if all(map(FT2Font(str(path)).get_char_index, map(ord, name))):
+                return _label(name, ImageFont.truetype(str(path), size), size, colour)
+    return _label(key, ImageFont.truetype(str(usual), size), size, colour)
+
+
+def _label(text: str, font: ImageFont.FreeTypeFont, size: int, colour: tuple[int, int, int]) -> Frame:
+    label = Image.new("RGB", (round(font.getlength(text)) + size // 2, size * 4 // 3), colour)
+    ImageDraw.Draw(label).text((size // 4, size // 12), text, _INK, font)
     return np.asarray(label)
 
 
