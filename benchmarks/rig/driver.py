@@ -142,7 +142,7 @@ class Driver(Node):
         while (left := end - time.monotonic()) > 0:
             self._spinner.spin_once(left)
 
-    def call(self, service_type: Any, name: str, **fields: object) -> tuple[Any, float]:
+    def call(self, service_type: Any, name: str, /, **fields: object) -> tuple[Any, float]:
         """The reply, and the milliseconds that it took. Raises if the service is absent or refuses."""
         client = next((known for known in self.clients if known.srv_name == name), None)
         client = client or self.create_client(service_type, name)

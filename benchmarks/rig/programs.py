@@ -61,12 +61,12 @@ class Programs:
         for process in self._running.values():
             process.wait()
 
-    def start(self, name: str) -> None:
-        ours = name in COMPOSED + SEPARATE
+    def start(self, name: str, *ros_arguments: str) -> None:
+        ours = name in (*COMPOSED, *SEPARATE, "pipeline")
         program = (
             [f"{get_package_prefix(PACKAGE)}/lib/{PACKAGE}/{name}"] if ours else ["-m", "benchmarks.rig.plain", name]
         )
-        command = [sys.executable, *program, "--ros-args", "--log-level", "error"]
+        command = [sys.executable, *program, "--ros-args", "--log-level", "error", *ros_arguments]
         self._running[name] = psutil.Popen(command, stdin=subprocess.DEVNULL, env=os.environ | self._environment)
 
     def kill(self, name: str) -> None:
