@@ -64,5 +64,5 @@ def _reproduce(arguments: argparse.Namespace) -> None:
             print(section.title, *(block for block in section.blocks if isinstance(block, Claim | Skipped)), sep="\n  ")
         write_report(arguments.out, "The papers' claims, measured", sections)  # kept if a later experiment fails
     if all(isinstance(block, Skipped) for section in sections for block in section.blocks):
-        raise ValueError(f"{arguments.data} holds none of the data that this needs")
+        raise ValueError("nothing could be measured, for the reasons above")
     print(f"Report: {arguments.out}")

@@ -129,6 +129,18 @@ def test_reproduce_says_when_a_claim_does_not_hold(tmp_path, capsys):
     assert "Does not hold here. Maintenance improves tracking." in capsys.readouterr().out
 
 
+def test_reproduce_skips_what_has_no_data_or_no_networks(tmp_path, monkeypatch, capsys):
+    assert main(["reproduce", "all", "--data", "."]) == 1
+    out, err = capsys.readouterr()
+    assert (out.count("Not measured") >= 7, "nothing could be measured" in err) == (True, True)
+
+    write_sequence(tmp_path / "face" / "walk")
+    monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
+    assert main(["reproduce", "all", "--data", "."]) == 0
+    assert capsys.readouterr().out.count("Not measured: recognising people needs") == 2
+    assert "figure 6" in Path("report.html").read_text()
+
+
 def test_users_text_stays_text_in_a_report():
     text = '<script>$\\x$ & "on'
     blocks = [

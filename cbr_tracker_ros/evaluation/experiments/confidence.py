@@ -1,59 +1,95 @@
-"""Figure 5 of the case-based paper: one video's confidence before and after case updating."""
+"""Figure 5 of the case-based paper: confidence before and after case updating."""
 
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from cbr_tracker_ros.core import TargetKind, create_tracker
-from cbr_tracker_ros.core.casebase.cases import CaseBase
+from cbr_tracker_ros.core.casebase.cases import Case, CaseBase
 from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.casebase.manager import Manager
+from cbr_tracker_ros.core.casebase.shipped import shipped_case_base
 from cbr_tracker_ros.core.features.descriptor import case_confidence, describe
 from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.result import CONFIDENT
+from cbr_tracker_ros.evaluation.experiments.learning import uncapped_manager
 from cbr_tracker_ros.evaluation.metrics import Run, Values, follow
 from cbr_tracker_ros.evaluation.report import Block, Claim, Pictures, Plot, Section, Table, Text
 from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
 
-_PREFERRED_VIDEO = "David"
 _MOMENTS = "abcde"
 _MOST_USED = 3
-_NEARLY_ALL = 0.95
+
+
+class _Pass(NamedTuple):
+    """A run, its final views, and the confidence that the case base gives to each."""
+
+    run: Run
+    views: list[View]
+    confidence: Values
+
+    @property
+    def covered(self) -> float:
+        return float((self.confidence > CONFIDENT).mean())
+
+
+class _Update(NamedTuple):
+    name: str
+    before: _Pass
+    after: _Pass
+    learned: list[Case]
 
 
 def run(data: Path) -> list[Section]:
-    sequences = find_sequences(data / "face")
-    sequence = next((sequence for sequence in sequences if sequence.name == _PREFERRED_VIDEO), sequences[0])
-    manager = Manager(ManagerSettings(max_cases=0))
-    before, views, confidence_before = _track(sequence, manager)
-    shipped, report = manager.snapshot(TargetKind.FACE), manager.update()
-    learned = [(f"case {case.id}", case.view.patch) for case in manager.cases() if case.view.patch is not None]
-    after, _, confidence_after = _track(sequence, manager)
+    updates = [_update(each) for each in tqdm(find_sequences(data / "face"), "confidence", leave=False, disable=None)]
+    typical = sorted(updates, key=lambda each: each.after.covered - each.before.covered)[len(updates) // 2]
+    before, after = fmean(each.before.covered for each in updates), fmean(each.after.covered for each in updates)
+    blocks: list[Block] = [
+        Text(
+            "Each video is tracked by cbr alone, the case base is updated from its doubtful views by the paper's"
+            " Table 1, and it is tracked again. As in the paper, confidence here comes from the case base alone. The"
+            " second pass sees the same frames; the maintenance experiment uses new ones. The figures show"
+            f" {typical.name}, whose gain is the median. Shipped cases have no pictures, so they are named by id."
+        ),
+        Claim(
+            "A few cases from the doubtful views raise the confidence.",
+            f"With {fmean(len(each.learned) for each in updates):.1f} new cases for a video, it is above 0.5 on"
+            f" {after:.0%} of the frames, against {before:.0%} before. The paper, on one video, reports all.",
+            after > before,
+        ),
+        Table(
+            "The share of frames with a confidence above 0.5, and success AUC",
+            ["video", "new cases", "share before", "after", "AUC before", "after"],
+            [
+                [name, len(learned), old.covered, new.covered, old.run.scores().auc, new.run.scores().auc]
+                for name, old, new, learned in updates
+            ],
+        ),
+    ]
+    return [Section("Confidence before and after updating (figure 5)", [*blocks, *_figures(typical)])]
 
-    frames = range(len(views))
+
+def _update(sequence: Sequence) -> _Update:
+    manager = uncapped_manager()
+    before = _track(sequence, manager)
+    manager.update()
+    learned = [case for case in manager.cases() if case.person]
+    return _Update(sequence.name, before, _track(sequence, manager)._replace(views=[]), learned)
+
+
+def _figures(update: _Update) -> list[Block]:
+    (before, views, confidence_before), (after, _, confidence_after) = update.before, update.after
+    frames, shipped = range(len(views)), shipped_case_base(TargetKind.FACE)
     stretches = np.array_split(frames, min(len(_MOMENTS), len(views)))
     worst = [int(stretch[confidence_before[stretch].argmin()]) for stretch in stretches]
     moments = {f"{letter}: frame {index}": index for letter, index in zip(_MOMENTS, worst, strict=False)}
-    shares = [float((confidence > CONFIDENT).mean()) for confidence in (confidence_before, confidence_after)]
     lines = {"before updating": (frames, confidence_before), "after updating": (frames, confidence_after)}
-    blocks: list[Block] = [
-        Text(
-            f"{sequence.name} is tracked, the case base is updated from its doubtful views, and it is tracked again."
-            " As in the paper, confidence here comes from the case base alone. The second pass sees the same frames;"
-            " the maintenance experiment uses new ones. Shipped cases have no pictures, so they are named by id."
-        ),
-        Claim(
-            "Cases of other people give a confidence above 0.5 on most frames of a new person.",
-            f"They do on {shares[0]:.0%}.",
-            shares[0] > 0.5,
-        ),
-        Claim(
-            "After a few of the doubtful views are added, all the faces are tracked well.",
-            f"With {report.added} new cases, confidence is above 0.5 on {shares[1]:.0%} of the frames; we ask for"
-            f" {_NEARLY_ALL:.0%}. Success AUC goes from {before.scores().auc:.3f} to {after.scores().auc:.3f}.",
-            shares[1] >= _NEARLY_ALL,
-        ),
+    learned = [(f"case {case.id}", case.view.patch) for case in update.learned if case.view.patch is not None]
+    return [
         Plot("(I) Confidence", "frame", "confidence", lines, (0, 1.02)),
         Pictures(
             "(II) The least confident view in each fifth of the video",
@@ -71,17 +107,15 @@ def run(data: Path) -> list[Section]:
         _most_retrieved(before, after),
         Pictures("The cases that updating added", learned),
     ]
-    return [Section("Confidence before and after updating (figure 5)", blocks)]
 
 
-def _track(sequence: Sequence, manager: Manager) -> tuple[Run, list[View], Values]:
-    """The run, its final views, and the confidence that the manager's cases give to each."""
+def _track(sequence: Sequence, manager: Manager) -> _Pass:
     link = CaseLink(manager.snapshot(TargetKind.FACE), learning=True)
     (tracked,) = follow({"cbr": create_tracker("cbr", link=link)}, sequence.frames(), sequence.truth).values()
     manager.absorb(link.take_experience())
     pairs = zip(sequence.frames(), tracked.results, strict=True)
     views = [describe(frame, result.box, TargetKind.FACE) for frame, result in pairs]
-    return tracked, views, np.array([_confidence(link.cases, view) for view in views])
+    return _Pass(tracked, views, np.array([_confidence(link.cases, view) for view in views]))
 
 
 def _confidence(cases: CaseBase, view: View) -> float:

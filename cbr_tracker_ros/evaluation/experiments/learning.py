@@ -7,15 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from cbr_tracker_ros.core import TargetKind, create_tracker
+from cbr_tracker_ros.core import TargetKind
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.local import LocalLink
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.casebase.photographs import networks
 from cbr_tracker_ros.core.crowd.crowd import Crowd
 from cbr_tracker_ros.core.crowd.settings import CrowdSettings
 from cbr_tracker_ros.core.crowd.targets import Targets
 from cbr_tracker_ros.core.frame import Frame
+from cbr_tracker_ros.core.trackers.base import Parts
+from cbr_tracker_ros.core.trackers.fused import FusedTracker
 from cbr_tracker_ros.evaluation.metrics import ON_TARGET, Run, follow
+from cbr_tracker_ros.evaluation.report import Section, Skipped
 from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
 
 PARTS = 3
@@ -47,21 +51,23 @@ class Part:
     def name(self) -> str:
         return f"{self.sequence.name} {self.number + 1}/{PARTS}"
 
-    def track(self, manager: Manager) -> tuple[Trial, Trial]:
-        """With the shipped cases, and with the manager's. The manager hears of the second, and may learn from it."""
-        shipped = CaseLink(Manager().snapshot(TargetKind.FACE), learning=True)
-        learned = CaseLink(manager.snapshot(TargetKind.FACE), learning=True)
-        trackers = {"shipped": create_tracker("cbr", link=shipped), "learned": create_tracker("cbr", link=learned)}
+    def track(self, manager: Manager) -> Trial:
+        """With the manager's cases. It hears of the run at the end, and may learn from it."""
+        link = CaseLink(manager.snapshot(TargetKind.FACE), learning=True)
         frames = islice(self.sequence.frames(), self.start, self.stop if self.number < PARTS - 1 else None)
-        runs = follow(trackers, frames, self.sequence.truth[self.start : self.stop])
-        experiences = shipped.take_experience(), learned.take_experience()
-        without, with_ = (
-            Trial(run, experience.successes.total() / max(experience.frames.total(), 1))
-            for run, experience in zip(runs.values(), experiences, strict=True)
-        )
-        manager.absorb(experiences[1])
+        tracker = _AsInTheNodes(Parts(TargetKind.FACE, link))
+        (run,) = follow({"cbr": tracker}, frames, self.sequence.truth[self.start : self.stop]).values()
+        manager.absorb(experience := link.take_experience())
         manager.maintain_if_due()
-        return without, with_
+        return Trial(run, experience.successes.total() / max(experience.frames.total(), 1))
+
+
+class _AsInTheNodes(FusedTracker):
+    """`cbr` in a crowd of one, which tells the case base whom it follows."""
+
+    def _start(self, frame: Frame) -> None:
+        self.crowd = Crowd(CrowdSettings(tracker="cbr"), self._parts.link)
+        self.crowd.follow(frame, self._box, alone=True)
 
 
 def watch(manager: Manager, frames: Iterable[Frame], rate: float) -> Iterator[Targets]:
@@ -72,6 +78,15 @@ def watch(manager: Manager, frames: Iterable[Frame], rate: float) -> Iterator[Ta
         yield crowd.track(frame, number / rate)
         link.exchange(number / rate)
     link.save()
+
+
+def without_networks(title: str) -> list[Section]:
+    """What stands in for an experiment on who is who, if the networks are missing."""
+    try:
+        networks()
+    except ValueError as error:
+        return [Section(title, [Skipped(f"Not measured: {error}")])]
+    return []
 
 
 def uncapped_manager() -> Manager:

@@ -1,6 +1,7 @@
 """Who is it? From one photograph, and after visits from which the case base has learned."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from cbr_tracker_ros.core.casebase.report import entries
 from cbr_tracker_ros.core.identity.faces import Face
 from cbr_tracker_ros.core.identity.gallery import MOST_CASES
 from cbr_tracker_ros.core.video.pictures import read_picture
-from cbr_tracker_ros.evaluation.experiments.learning import watch
+from cbr_tracker_ros.evaluation.experiments.learning import watch, without_networks
 from cbr_tracker_ros.evaluation.report import Claim, Plot, Section, Text, not_measured
 
 _RIGHT, _WRONG, _RIGHT_WHEN_TURNED = 0.85, 0.005, 0.95
@@ -36,7 +37,7 @@ class _Probe(NamedTuple):
 
 
 def run(data: Path) -> list[Section]:
-    return [_photographs(data / "photos"), _visits(data / "pointing")]
+    return without_networks("Recognition") or [_photographs(data / "photos"), _visits(data / "pointing")]
 
 
 def _photographs(folder: Path) -> Section:
@@ -119,10 +120,12 @@ def _visits(folder: Path) -> Section:
 
 
 def _knowing(photos: Mapping[str, Path]) -> Manager:
+    """Somebody whose photograph is refused stays unknown, and counts as missed."""
     manager = Manager()
     with manager.naming() as register:
         for name, photo in photos.items():
-            register.enrol(name, only_face_in(read_picture(photo)))
+            with suppress(ValueError):
+                register.enrol(name, only_face_in(read_picture(photo)))
     return manager
 
 

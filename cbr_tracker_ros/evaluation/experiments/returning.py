@@ -16,7 +16,7 @@ from cbr_tracker_ros.core.casebase import names
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.video.source import open_source
-from cbr_tracker_ros.evaluation.experiments.learning import Trial, watch
+from cbr_tracker_ros.evaluation.experiments.learning import Trial, watch, without_networks
 from cbr_tracker_ros.evaluation.metrics import ON_TARGET, follow
 from cbr_tracker_ros.evaluation.report import Claim, Section, Table, Text
 from cbr_tracker_ros.evaluation.sequences import Sequence, find_sequences
@@ -34,6 +34,8 @@ class _Video(NamedTuple):
 
 
 def run(data: Path) -> list[Section]:
+    if skipped := without_networks("Person keys"):
+        return skipped
     sequences, crowds = find_sequences(data / "face"), list(_crowds(data))
     return [_keys([*map(_video_of, sequences), *crowds]), _harm(sequences, crowds)]
 
