@@ -42,7 +42,10 @@ def test_looking_makes_no_store(casebase, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["casebase.html"]
 
 
-def test_update_learns_the_face_in_a_video(casebase, shared_data):
+@pytest.mark.parametrize("networks", [True, False])
+def test_update_learns_the_face_in_a_video(casebase, shared_data, networks, tmp_path, monkeypatch):
+    if not networks:
+        monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
     video = next(path for path in (shared_data / "face" / "Jumping").iterdir() if path.suffix != ".txt")
     assert "reviewing" in casebase("update", video)
     assert learned(Manager(path=default_path()))

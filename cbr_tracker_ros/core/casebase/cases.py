@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,15 @@ class CaseBase:
         rows = [row for row, person in enumerate(known.persons) if person not in persons]
         keys, names = (tuple(texts[row] for row in rows) for texts in (known.persons, known.names))
         return replace(self, galleries=Galleries(keys, names, known.embeddings[rows], known.qualities[rows]))
+
+    def for_person(self, key: str) -> CaseBase:
+        """The shipped cases and that person's, without galleries. Other people's would pull a box off the face."""
+        rows = [row for row, person in enumerate(self.persons) if person in ("", key)]
+        return CaseBase(self.ids[rows], self.descriptors[rows], tuple(self.persons[row] for row in rows))
+
+    @cached_property
+    def shipped(self) -> CaseBase:
+        return self.for_person("")
 
     def retrieve(self, view: View) -> Match | None:
         """The exact best case by cosine similarity, or None when there are no cases."""

@@ -3,10 +3,10 @@
 import math
 
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.casebase.link import CaseLink
+from cbr_tracker_ros.core.casebase.link import CaseLink, DoubtfulView
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.detection.choice import create_detector
-from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core.features.descriptor import COVERED, describe
 from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.fusion.anchor import FaceAnchor
 from cbr_tracker_ros.core.fusion.faces import FaceFollower
@@ -28,19 +28,26 @@ class Followers:
         self.embedder = create_embedder() if self._precise else None
         self._tracker, self._kind = tracker, kind
 
-    def create(self, frame: Frame, start: Box | Detection, track: str) -> Follower:
-        """From a user's box or a detected face."""
+    def create(self, frame: Frame, start: Box | Detection, track: str, own: CaseLink) -> Follower:
+        """From a user's box or a detected face. Where people are told apart, it gets their `own` cases."""
+        link = own if self.embedder else self.link
         place = RotatedBox(start) if isinstance(start, Box) else RotatedBox(start.box.turned(start.roll), start.roll)
         anchor = FaceAnchor(self._precise, detected=not isinstance(start, Box)) if self._precise else None
         if self._tracker != "fused":
             # With the identity network, the track tells the case base what it sees, under the person's key.
-            parts = Parts(self._kind, CaseLink(self.link.cases) if self.embedder else self.link, self.detector)
-            return TrackerFollower(tracker_class(self._tracker)(parts), parts, self.link, anchor, frame, place)
+            parts = Parts(self._kind, link, self.detector)
+            return TrackerFollower(tracker_class(self._tracker)(parts), parts, anchor, frame, place)
         if self.faces:
-            return FaceFollower(frame, place, self.link, anchor)
+            return FaceFollower(frame, place, link, anchor)
         from cbr_tracker_ros.core.objects.follower import ObjectFollower
 
         return ObjectFollower(frame, place.box, self.link, track)
+
+    def report(self, track: str, seen: Observation) -> None:
+        """Without the identity network, a face is learned from the views that no case covers, as `cbr` does it."""
+        covered = seen.match is not None and seen.match.similarity >= COVERED
+        if self.faces and not self.embedder and self._tracker == "fused" and seen.view and not covered:
+            self.link.note_doubt(DoubtfulView(seen.view, self._kind, track, verified=False))
 
 
 class TrackerFollower:
@@ -49,9 +56,9 @@ class TrackerFollower:
     model = "own_confidence"
 
     def __init__(
-        self, tracker: Tracker, parts: Parts, link: CaseLink, anchor: FaceAnchor | None, frame: Frame, place: RotatedBox
+        self, tracker: Tracker, parts: Parts, anchor: FaceAnchor | None, frame: Frame, place: RotatedBox
     ) -> None:
-        self._tracker, self._parts, self._link, self._anchor = tracker, parts, link, anchor
+        self._tracker, self._parts, self._anchor = tracker, parts, anchor
         self.box, self._angle, self._tracking = place.upright(), place.angle, True
         tracker.init(frame, self.box)
 
@@ -60,7 +67,6 @@ class TrackerFollower:
         return RotatedBox(self.box.turned(self._angle), self._angle)
 
     def observe(self, frame: Frame, step: float, absence: float) -> Observation:
-        self._parts.link.cases = self._link.cases
         result = self._tracker.update(frame)
         self.box, self._tracking = result.box, result.state is State.TRACKING
         chance = min(max(result.confidence, CONFIDENT + 1e-3 if self._tracking else 1e-4), 1 - 1e-4)

@@ -22,6 +22,7 @@ class Person:
     gallery:   the cases, pooled; None before the first look.
     estimate:  the same with the looks that are on probation.
     certainty: the chance that `key` is right.
+    own_link:  has the cases to follow them by: the shipped ones, and their own.
     """
 
     def __init__(self, link: CaseLink, track: str) -> None:
@@ -32,6 +33,7 @@ class Person:
         #: The best look of the last few seconds, with its picture.
         self.portrait: View | None = None
         self._link, self._track = link, track
+        self.own_link = CaseLink(link.cases.shipped)
         self._cases: list[Face] = []
         self._stored: list[Face] = []
         self._waiting: list[tuple[float, View]] = []
@@ -62,6 +64,7 @@ class Person:
         waiting, self._waiting = self._waiting, []
         self._retain([view for _, view in waiting])
         self._unsent, self.portrait = [], None
+        self._searched, self.own_link.cases = None, self._link.cases.shipped
 
     def absorb(self, other: "Person") -> None:
         """Take over what a second track of this person has learned."""
@@ -87,6 +90,7 @@ class Person:
             self.name = ""
             if not cases.learns_strangers:
                 self.key, self.certainty = "", 0.0
+        self.own_link.cases = cases.for_person(self.key) if self.key else cases.shipped
         while self.key and self._unsent:
             self._link.note_doubt(self.report(self._unsent.pop(0)))
 

@@ -85,7 +85,7 @@ class Track:
 
     def start(self, frame: Frame, target: Box | Detection) -> None:
         """Follow a user's box or a detected face, with a follower that knows nothing else."""
-        self.follower = self._followers.create(frame, target, self._key)
+        self.follower = self._followers.create(frame, target, self._key, self.person.own_link)
         self.box, self.absence, self.seen = self.follower.box, 0.0, self._now
         self._restore(frame)
 
@@ -103,6 +103,8 @@ class Track:
         if self._followers.faces:
             self.continuity.update(self._window(frame), now, step, self.absence)
         self.follower.learn(frame, self.confidence)
+        if seen and self.tracking:
+            self._followers.report(self._key, seen)
         self.box = self.follower.box
         if self._followers.faces:
             self._confirm(frame, seen.detection if seen else None)
