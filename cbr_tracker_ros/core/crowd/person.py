@@ -14,6 +14,7 @@ from cbr_tracker_ros.core.result import TargetKind
 # Seconds for which a look waits before it becomes a case. A fade to somebody else shows itself within that time.
 _PROBATION = 1.0
 _UNSENT = 6  # looks that wait for a key
+_EVEN = 0.5  # a likelier stranger gets a key; should it prove a second one, the manager merges it
 
 
 class Person:
@@ -84,7 +85,7 @@ class Person:
         if found and (found.chance >= CERTAIN or found.person == self.key):
             self.key, self.name, self.certainty, self._stored = found.person, found.name, found.chance, [found.face]
             self._pool()
-        elif not self.key and cases.learns_strangers and (not found or found.chance < 1 - CERTAIN):
+        elif not self.key and cases.learns_strangers and (not found or found.chance < _EVEN):
             self._make_key(cases)
         elif self.key and self.key not in cases.galleries.persons:  # not learned yet, or no longer to be known
             self.name = ""
@@ -112,7 +113,7 @@ class Person:
         looks = self._unsent + [view for _, view in self._waiting]
         if len(clear := [view for view in looks if _face(view).quality >= KEY_QUALITY]) > 1:
             found = cases.galleries.retrieve(pooled(list(map(_face, clear))))
-            if (stranger := 1 - found.chance if found else 1.0) > CERTAIN:
+            if (stranger := 1 - found.chance if found else 1.0) > _EVEN:
                 self.key, self.certainty, self._unsent = new_key(), stranger, clear
 
     def _retain(self, looks: list[View]) -> None:
