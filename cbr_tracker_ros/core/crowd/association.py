@@ -1,6 +1,5 @@
 """Whose face is each detection? One matrix of log-odds against a new person, and one assignment."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,23 +8,20 @@ from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.assignment import best_columns
 from cbr_tracker_ros.core.box import Box
-from cbr_tracker_ros.core.crowd.continuity import BROKEN, UNBROKEN
+from cbr_tracker_ros.core.crowd.continuity import BROKEN, UNBROKEN, move_odds
 from cbr_tracker_ros.core.crowd.track import Track
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.features.view import View
-from cbr_tracker_ros.core.identity.faces import Face
+from cbr_tracker_ros.core.identity.faces import Face, pooled
 from cbr_tracker_ros.core.identity.verifier import log_prior, log_ratios
 
 Odds = NDArray[np.float64]
 
 _NEVER = -1e3
-# How far a face is expected from a missing track's box, in sides: at once, and more for each second.
-_SPREAD, _SPEED = 0.5, 1.0
-_SIZE_SPREAD = 0.35  # of the logarithm of its size
 _SLIPPED = 0.5  # seconds without the detector's word, after which a track's person may be anywhere
-_CAUTION = 0.5
+_UNMET = 4
 _LOOKALIKE = 3.0
-_MERGE_MARGIN = 1.0  # the further log-odds that it takes to change an id
+_SPOILT = 3.0
 
 
 class Candidate(NamedTuple):
@@ -35,11 +31,16 @@ class Candidate(NamedTuple):
     look: View | None
     holders: Mapping[Track, Box]
 
+    @property
+    def face(self) -> Face | None:
+        return self.look.face if self.look else None
+
 
 class Assignment(NamedTuple):
     """track: None for a new person. odds: against that. lead: over the best other track.
 
     duplicate: the track on this face, where it has proved to be a second one of the same person.
+    priors:    the log-odds of each track before the face was compared.
     """
 
     candidate: Candidate
@@ -47,12 +48,14 @@ class Assignment(NamedTuple):
     odds: float
     lead: float
     duplicate: Track | None
+    priors: Mapping[Track, float]
 
 
 def associate(candidates: Sequence[Candidate], tracks: Sequence[Track], seconds: float) -> list[Assignment]:
     """`seconds` is the time of the candidates' frame."""
     columns = _Columns(candidates, tracks, seconds)
-    direct = np.array([columns.odds_of(candidate) for candidate in candidates])
+    priors = np.array([columns.priors_of(candidate) for candidate in candidates])
+    direct = priors + [columns.evidence_of(candidate) for candidate in candidates]
     merged = np.array([columns.odds_of_a_duplicate(*row) for row in zip(candidates, direct, strict=True)])
     new_people = np.where(np.eye(len(candidates)), 0.0, _NEVER)
     odds = np.hstack([np.maximum(direct, merged), new_people])
@@ -62,15 +65,14 @@ def associate(candidates: Sequence[Candidate], tracks: Sequence[Track], seconds:
         rival = np.delete(odds[row], column)[: len(tracks) - known].max(initial=_NEVER)
         duplicate = _sole_holder(candidate) if known and merged[row, column] >= direct[row, column] else None
         track = tracks[column] if known else None
-        assignments.append(Assignment(candidate, track, odds[row, column], odds[row, column] - rival, duplicate))
+        best, before = odds[row, column], dict(zip(tracks, priors[row].tolist(), strict=True))
+        assignments.append(Assignment(candidate, track, best, best - rival, duplicate, before))
     return assignments
 
 
 def nearness(track: Track, face: Box) -> float:
     """The log-odds, by place and size alone, that a face is that of a missing track."""
-    distance = math.dist(track.box.centre, face.centre) / track.box.side / (_SPREAD + _SPEED * track.absence)
-    growth = math.log(face.side / track.box.side) / _SIZE_SPREAD
-    return min(track.continuity.odds, BROKEN) - (distance**2 + growth**2) / 2
+    return min(track.continuity.odds, BROKEN) + move_odds(track.box, face, track.absence)
 
 
 class _Columns:
@@ -80,15 +82,15 @@ class _Columns:
         self._missing = np.array(
             [not track.tracking or (track not in held and seconds - track.seen > _SLIPPED) for track in tracks], bool
         )
-        self._prior = log_prior(int(self._missing.sum())) - _CAUTION
+        self._prior = log_prior(int(self._missing.sum()) + _UNMET)
         self._known = np.array([track.person.gallery is not None for track in tracks], bool)
         galleries = [gallery for track in tracks if (gallery := track.person.gallery)]
         self._embeddings = np.array([gallery.embedding for gallery in galleries], np.float32)
         self._qualities = np.array([gallery.quality for gallery in galleries], np.float32)
 
-    def odds_of(self, candidate: Candidate) -> Odds:
-        """The prior from continuity or from place, plus the verifier's ratio."""
-        face, box = candidate.look and candidate.look.face, candidate.detection.box
+    def priors_of(self, candidate: Candidate) -> Odds:
+        """From continuity or from place. A face that can be compared may also be any missing person's."""
+        box = candidate.detection.box
         priors = np.full(len(self._tracks), _NEVER)
         for column, track in enumerate(self._tracks):
             if track in candidate.holders and track.absence == 0:
@@ -99,23 +101,26 @@ class _Columns:
                 )
             elif not (track.tracking and track in self._held) and (candidate.look or not track.continuity.open):
                 priors[column] = nearness(track, box)
-        if not face:
-            return priors
-        priors[self._missing & self._known] = np.logaddexp(priors, self._prior)[self._missing & self._known]
-        return np.asarray(priors + self._ratios(face))
+        return np.where(self._missing & self._known & bool(candidate.face), np.logaddexp(priors, self._prior), priors)
+
+    def evidence_of(self, candidate: Candidate) -> Odds:
+        """The less sure the detector is, the likelier a blur or a hand, which would make anybody look a stranger."""
+        return np.logaddexp(self.ratios(candidate.face), _SPOILT * np.log(1.001 - candidate.detection.score))
 
     def odds_of_a_duplicate(self, candidate: Candidate, direct: Odds) -> Odds:
         """That the face is its holder's, and the holder a second track of somebody who is missing."""
-        holder, face = _sole_holder(candidate), candidate.look and candidate.look.face
+        holder, face = _sole_holder(candidate), candidate.face
         if not (holder and face):
             return np.full_like(direct, -np.inf)
         earlier = self._missing & self._known & np.array([holder not in track.met for track in self._tracks])
-        gains = self._prior + self._ratios(holder.person.estimate or face) - _MERGE_MARGIN * bool(holder.id)
+        priors = np.array([max(holder.origins.get(track, _NEVER), self._prior) for track in self._tracks])
+        looks = pooled([face, estimate]) if (estimate := holder.person.estimate) else face
+        gains = priors + self.ratios(looks)
         return np.where(earlier, direct[self._tracks.index(holder)] + gains, -np.inf)
 
-    def _ratios(self, face: Face) -> Odds:
+    def ratios(self, face: Face | None) -> Odds:
         ratios = np.zeros(len(self._tracks))
-        if self._known.any():
+        if face and self._known.any():
             ratios[self._known] = (
                 log_ratios(face, self._embeddings, self._qualities) - _LOOKALIKE * (face.quality * self._qualities) ** 2
             )

@@ -24,6 +24,7 @@ from cbr_tracker_ros.core.fusion.anchor import ON_THE_FACE
 from cbr_tracker_ros.core.result import TargetKind
 
 _SCANS_AWAITED = 16
+_LONGEST_PATIENCE = 0.8  # seconds between scans for a lone target that has long been missing
 
 
 class Crowd:
@@ -87,7 +88,8 @@ class Crowd:
         self._pace.due = False
         if self._scanner and not (tracks.closed and tracks.all[0].tracking) and len(self._scans) < _SCANS_AWAITED:
             awaited = any(track.following and not (track.id and track.tracking) for track in tracks.all)
-            self._pace.consider(frame, now, self.settings.scan_interval, awaited=awaited)
+            patience = min(tracks.all[0].absence / 3, _LONGEST_PATIENCE) if tracks.closed else 0.0
+            self._pace.consider(frame, now, max(self.settings.scan_interval, patience), awaited=awaited)
         if self._pace.due:
             self._awaited.appendleft((weakref.ref(frame), tracks.moment(now)))
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import uuid
 from typing import cast
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import Match
-from cbr_tracker_ros.core.crowd.continuity import Continuity
+from cbr_tracker_ros.core.crowd.continuity import Continuity, move_odds
 from cbr_tracker_ros.core.crowd.followers import Followers
 from cbr_tracker_ros.core.crowd.person import Person
 from cbr_tracker_ros.core.crowd.targets import Target
@@ -37,6 +37,7 @@ class Track:
     absence: the seconds for which it has not been tracking.
     seen:    when the detector last saw it, and `sightings` how often it has.
     met:     the tracks that one scan saw beside it, which are therefore other people.
+    origins: for the tracks that it might have continued when it began, the prior log-odds of that.
     face:    the detector's face in the current frame, if it looked.
     """
 
@@ -49,6 +50,7 @@ class Track:
         self.continuity = Continuity(now, checked=followers.embedder is not None)
         self.face: Detection | None = None
         self.met: WeakSet[Track] = WeakSet()
+        self.origins: WeakKeyDictionary[Track, float] = WeakKeyDictionary()
         self.successor: Track | None = None
         self.follower: Follower | None = None
         self.cues: tuple[float, ...] = ()
@@ -81,7 +83,7 @@ class Track:
     def wants_check(self) -> bool:
         estimate = self.person.estimate
         little_known = estimate is None or estimate.quality < _WELL_KNOWN
-        return self._present >= CONFIDENT and self.continuity.wants_check(self._now, not self.id, little_known)
+        return self._present >= CONFIDENT and self.continuity.wants_check(self._now, eager=not self.id or little_known)
 
     def start(self, frame: Frame, target: Box | Detection) -> None:
         """Follow a user's box or a detected face, with a follower that knows nothing else."""
@@ -95,13 +97,13 @@ class Track:
         if self.state is State.LOST and not self.chosen:
             self.stop()
         if self.follower is None:
-            self.continuity.update(None, now, step, self.absence)
+            self.continuity.update(None, 0.0, now, step, self.absence)
             return
         seen = self.follower.observe(frame, step, self.absence)
         self._present = self._presence.update(seen.cues if seen else None, step)
         self.cues, self._match = (seen.cues, seen.match) if seen else (self.cues, self._match)
         if self._followers.faces:
-            self.continuity.update(self._window(frame), now, step, self.absence)
+            self.continuity.update(self._window(frame), move_odds(self.box, self.follower.box, step), now, step, self.absence)
         self.follower.learn(frame, self.confidence)
         if seen and self.tracking:
             self._followers.report(self._key, seen)
@@ -171,7 +173,7 @@ class Track:
         self.face = face
         if face:
             self._note(face, self._now)
-        elif self.wants_check:
+        elif self.continuity.open and self.wants_check:
             self.look(frame)
         covered = self.tracking and self._match is not None and self._match.similarity >= COVERED
         self._followers.link.note_frame(self._key, self._match if self.tracking else None, covered)

@@ -120,6 +120,7 @@ class Tracks:
         if look and track not in holders:
             track.continuity.note_check(seconds)
         if assignment.track is None:
+            track.origins.update((other, odds) for other, odds in assignment.priors.items() if odds > -_CLEAR_LEAD)
             track.look(scan.frame)  # a second opinion, at another scale
         judged = bool(look) or not self._followers.embedder
         if judged and assignment.track:

@@ -20,12 +20,14 @@ from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.scale import ScaleEstimator
 from cbr_tracker_ros.core.result import CONFIDENT, TargetKind
 
-_DETECT_EVERY = 0.25  # seconds
+# Seconds between the detector's looks, while the filter is sure of the face and while it is not.
+_DETECT_EVERY, _SEARCH_EVERY = 0.25, 0.06
 _WEAK = 0.5  # the share of the usual response below which the filter may have lost the face
-_SURE = 0.9  # the confidence from which a look is remembered for long
+_SURE = 0.8  # the confidence from which a look is remembered for long
 _ADAPTING = 1.0  # seconds for which the filter adapts to a guess, which may be the face turning fast
 _USUAL_RATE = 0.03  # at which the usual responses follow the newest ones
 _VIEWS, _NOVEL = 128, 0.8  # a view more like a remembered one than this adds nothing
+_SEARCHED, _SIZE_CHANGE = 4.0, 0.4  # the side of a search in the target's, and the logarithm of a plausible growth
 
 
 class FaceFollower:
@@ -33,64 +35,51 @@ class FaceFollower:
 
     def __init__(self, frame: Frame, place: RotatedBox, link: CaseLink, anchor: FaceAnchor | None) -> None:
         self.model = "face" if anchor else "face_without_detector"
-        self._link, self.place, self._last_present = link, place, place
+        self._link, self._anchor = link, anchor
+        self.place = self._before = self._last_present = place
         self._localiser, self._scale, self._glide = Localiser(frame, place), ScaleEstimator(frame, place), Glide()
-        self._anchor = anchor
-        self._views = self._view_at(frame, place).descriptor[None]
+        self._views = _view_at(frame, place).descriptor[None]
         self._usual, self._learned = np.full(3, 0.5), 0
-        self._seen: tuple[Peak, Observation] | None = None
-        self._score, self._unlooked, self._unseen, self._absence = 0.0, math.inf, 0.0, 0.0
+        self._seen: tuple[Peak, View, Observation] | None = None
+        self._score, self._unlooked, self._absence, self._history, self._weak = 0.0, math.inf, 0.0, 1.0, False
 
     @property
     def box(self) -> Box:
         return self.place.upright()
 
     def observe(self, frame: Frame, step: float, absence: float) -> Observation | None:
-        self._unlooked, self._unseen, self._absence, self._seen = (
-            self._unlooked + step,
-            self._unseen + step,
-            absence,
-            None,
-        )
+        self._unlooked, self._absence, self._before, self._seen = self._unlooked + step, absence, self.place, None
+        self._history += (1 - math.exp(-step / _ADAPTING)) * ((not absence) - self._history)
         if place := self._glide.follow(frame, self.place, step):
             self.place = place
             return None
-        peak, face = self._localiser.locate(frame, self.place, adapted=0 < absence < _ADAPTING), None
-        weak = self._strength(peak) < _WEAK
-        if weak or absence or self._unlooked >= _DETECT_EVERY:
-            face = self._look(frame, peak.place)
-        if weak and not face:
-            peak, face = self._search(frame, peak)
-        view = self._view_at(frame, peak.place)
+        peak, face = self._locate(frame)
+        view = _view_at(frame, peak.place)
         match = self._link.cases.retrieve(view)
         observation = Observation(self._cues(frame, peak, view, match.similarity if match else 0.0), view, match, face)
-        self._seen, self._before, self.place = (peak, observation), self.place, self.place if view.blank else peak.place
+        self._seen, self.place = (peak, view, observation), self.place if view.blank else peak.place
         return observation
 
     def learn(self, frame: Frame, confidence: float) -> None:
-        if self._seen is None:
+        if self._seen is None or self._seen[1].blank:
             return
-        (peak, seen), before = self._seen, self._before
-        assert seen.view is not None
-        if seen.view.blank:
-            return
-        place = reuse(peak.place, seen.view, seen.match, self._views)
+        peak, view, seen = self._seen
+        place = reuse(peak.place, view, seen.match, self._views)
         if seen.detection:
             place = self._pulled(place, seen.detection)
         if confidence >= CONFIDENT:
             self._localiser.learn(frame, peak.window, place, sure=confidence >= _SURE)
             self._learned += 1
-            self._usual += max(_USUAL_RATE, 1 / (self._learned + 1)) * (
-                np.maximum(_responses(peak), 0.05) - self._usual
-            )
+            rate = max(_USUAL_RATE, 1 / (self._learned + 1))
+            self._usual += rate * (np.maximum(_responses(peak), 0.05) - self._usual)
         elif self._absence < _ADAPTING:
             self._localiser.adapt(peak.window, place)
         self.place = self._scale.refine(frame, place, self._strength(peak))
         if confidence >= CONFIDENT:
             self._last_present = self.place
         if confidence >= _SURE:
-            self._remember(seen.view)
-            self._glide.start(frame, self.place, before)
+            self._remember(view)
+            self._glide.start(frame, self.place, self._before.offset_of(peak.place))
 
     def detect(self, frame: Frame) -> Detection | None:
         face = self._look(frame, self.place) if self._unlooked else None
@@ -113,26 +102,34 @@ class FaceFollower:
         self._scale.rescale(fx, fy)
         self._glide.stop()
 
+    def _locate(self, frame: Frame) -> tuple[Peak, Detection | None]:
+        """The filter's best place, and the face there if it is the detector's turn."""
+        peak = self._localiser.locate(frame, self.place, adapted=0 < self._absence < _ADAPTING)
+        was_weak, self._weak = self._weak, self._strength(peak) < _WEAK
+        every = max(_SEARCH_EVERY, self._absence / 10) if self._weak or self._absence else _DETECT_EVERY
+        if self._unlooked < min(every, _DETECT_EVERY) and self._weak <= was_weak:
+            return peak, None
+        face = self._look(frame, peak.place)
+        return self._search(frame, peak) if self._weak and not face else (peak, face)
+
     def _look(self, frame: Frame, place: RotatedBox) -> Detection | None:
         if self._anchor:
             return self._note(self._anchor.face_at(frame, place))
-        match = self._link.cases.retrieve(self._view_at(frame, place))
+        match = self._link.cases.retrieve(_view_at(frame, place))
         score = case_confidence(match.similarity + 0.15) if match else 0.0
         return self._note(Detection(place.upright(), score) if score >= CONFIDENT else None)
 
     def _note(self, face: Detection | None) -> Detection | None:
         self._unlooked, self._score = 0.0, face.score if face else 0.0
-        if face:
-            self._unseen = 0.0
         return face
 
     def _search(self, frame: Frame, followed: Peak) -> tuple[Peak, Detection | None]:
         """The nearest face of about the right size around where the target last was, or the filter's best there."""
         last = self._last_present
         if self._anchor:
-            for face in self._anchor.faces_near(frame, last, 4):
+            for face in self._anchor.faces_near(frame, last, _SEARCHED):
                 place = self._anchor.place_of(face)
-                if abs(math.log(place.box.side / last.box.side)) < 0.4:
+                if abs(math.log(place.box.side / last.box.side)) < _SIZE_CHANGE:
                     return self._localiser.locate(frame, place)._replace(place=place), self._note(face)
         again = self._localiser.locate(frame, last, near=False)
         return max(followed, again, key=lambda peak: peak.merit - 0.1 * (peak is again)), None
@@ -150,7 +147,7 @@ class FaceFollower:
             min(case_similarity, 0.5),
             self._localiser.foreground,
             max(self._score - 0.5, 0.0),
-            math.exp(-self._unseen),
+            self._history,
             peak.place.box.share_inside(Box.of_frame(frame)) * (not view.blank),
         )
 
@@ -162,8 +159,9 @@ class FaceFollower:
         if (self._views @ view.descriptor).max() < _NOVEL:
             self._views = np.vstack([self._views[:1], self._views[1:][2 - _VIEWS :], view.descriptor])
 
-    def _view_at(self, frame: Frame, place: RotatedBox) -> View:
-        return describe(frame, place.box, TargetKind.OBJECT, place.angle)
+
+def _view_at(frame: Frame, place: RotatedBox) -> View:
+    return describe(frame, place.box, TargetKind.OBJECT, place.angle)
 
 
 def _responses(peak: Peak) -> NDArray[np.float64]:

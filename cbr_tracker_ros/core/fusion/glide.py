@@ -4,9 +4,8 @@ from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.template import REACH, SIDE, best_match, template_in, window_at
 
-_CHANGE = 0.08  # how far the correlation may fall below 1
+_CHANGE = 0.1  # how far the correlation may fall below 1
 _LONGEST = 0.3  # seconds
-_QUICK = 0.1  # sides a frame
 
 
 class Glide:
@@ -14,12 +13,11 @@ class Glide:
 
     def __init__(self) -> None:
         self._template: Floats | None = None
-        self._seconds = 0.0
+        self._seconds, self._move = 0.0, (0.0, 0.0)
 
-    def start(self, frame: Frame, place: RotatedBox, before: RotatedBox) -> None:
-        """Unless the target has come quickly from the place `before`."""
-        if before.distance(place) < _QUICK:
-            self._template, self._seconds = template_in(window_at(frame, place)), 0.0
+    def start(self, frame: Frame, place: RotatedBox, move: tuple[float, float]) -> None:
+        """`move` is the target's last, in pixels along its own axes. The next is expected to be the same."""
+        self._template, self._seconds, self._move = template_in(window_at(frame, place)), 0.0, move
 
     def stop(self) -> None:
         self._template = None
@@ -29,8 +27,10 @@ class Glide:
         template, self._template, self._seconds = self._template, None, self._seconds + step
         if template is None or self._seconds > _LONGEST:
             return None
-        across, down, best = best_match(template, window_at(frame, place))
+        expected = place.moved(*self._move)
+        across, down, best = best_match(template, window_at(frame, expected))
         if best < 1 - _CHANGE or max(abs(across), abs(down)) >= REACH:
             return None
-        self._template = template
-        return place.moved(across * place.box.w / SIDE, down * place.box.h / SIDE)
+        found = expected.moved(across * place.box.w / SIDE, down * place.box.h / SIDE)
+        self._template, self._move = template, place.offset_of(found)
+        return found
