@@ -18,9 +18,9 @@ _BOARD = 70, 90, 80
 
 
 def recordings_of(video: Labelled, target: str) -> Iterator[tuple[str, Recording]]:
-    """With the name of the presence model: forwards, backwards at half the rate, and now and then behind a board."""
+    """With the name of the presence model: forwards, backwards at lower rates, and now and then behind a board."""
     for name in dict.fromkeys(name for boxes in video.truth for name in boxes):
-        for stride, board in ((1, False), (-2, False), (3, True)):
+        for stride, board in ((1, False), (-2, False), (3, True), (-6, False)):
             frames, truth = video.frames[::stride], [boxes.get(name) for boxes in video.truth[::stride]]
             labelled, step = [index for index, box in enumerate(truth) if box], video.step * abs(stride)
             if len(labelled) > 1:

@@ -20,8 +20,12 @@ Odds = NDArray[np.float64]
 _NEVER = -1e3
 _SLIPPED = 0.5  # seconds without the detector's word, after which a track's person may be anywhere
 _UNMET = 4
-_LOOKALIKE = 3.0
+_LOOKALIKE = 2.0
 _SPOILT = 3.0
+_POW = 1
+_LOW = 1
+_TOP = 1.1
+_MARGIN = 1.0
 
 
 class Candidate(NamedTuple):
@@ -86,7 +90,8 @@ class _Columns:
         self._known = np.array([track.person.gallery is not None for track in tracks], bool)
         galleries = [gallery for track in tracks if (gallery := track.person.gallery)]
         self._embeddings = np.array([gallery.embedding for gallery in galleries], np.float32)
-        self._qualities = np.array([gallery.quality for gallery in galleries], np.float32)
+        consistencies = np.array([track.consistency for track in tracks])[self._known].clip(_LOW) ** _POW
+        self._qualities = np.minimum([gallery.quality for gallery in galleries] * consistencies, _TOP).astype(np.float32)
 
     def priors_of(self, candidate: Candidate) -> Odds:
         """From continuity or from place. A face that can be compared may also be any missing person's."""
@@ -115,7 +120,7 @@ class _Columns:
         earlier = self._missing & self._known & np.array([holder not in track.met for track in self._tracks])
         priors = np.array([max(holder.origins.get(track, _NEVER), self._prior) for track in self._tracks])
         looks = pooled([face, estimate]) if (estimate := holder.person.estimate) else face
-        gains = priors + self.ratios(looks)
+        gains = priors + self.ratios(looks) - _MARGIN * bool(holder.id)
         return np.where(earlier, direct[self._tracks.index(holder)] + gains, -np.inf)
 
     def ratios(self, face: Face | None) -> Odds:

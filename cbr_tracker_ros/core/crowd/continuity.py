@@ -22,7 +22,8 @@ _CUT, _RESTLESS = -4.0, 0.04
 # Seconds between checks. While there is something to learn, each wait is so many times the one before.
 _QUICKEST, _BACKOFF, _SLOWEST = 0.15, 3.0, 5.0
 # This much change since the last check asks for another, after a wait that grows with restlessness.
-_DRIFT, _CALM_WAIT, _RESTLESS_WAIT = 0.06, 0.3, 1.5
+_DRIFT, _CALM_WAIT, _RESTLESS_WAIT = 0.06, 0.3, 0.9
+_SURPRISE = 5.0  # the fall in the verifier's answer from one check to the next that casts doubt, as in a fade
 
 
 def move_odds(before: Box, after: Box, seconds: float) -> float:
@@ -44,11 +45,12 @@ class Continuity:
         self._window: Floats | None = None
         self._last: Floats | None = None
         self._at_check: Floats | None = None
-        self._usual_change, self._doubtful = _RESTLESS, False
+        self._usual_change, self._answer, self._doubtful, self._withheld = _RESTLESS, 0.0, False, False
 
     @property
     def chance(self) -> float:
-        return chance(min(self.odds, -0.1) if self.open and self._asked_at >= self._broken_at else self.odds)
+        awaited = self.open and self._withheld and self._asked_at >= self._broken_at
+        return chance(min(self.odds, -0.1) if awaited else self.odds)
 
     @property
     def refuted(self) -> bool:
@@ -63,10 +65,12 @@ class Continuity:
         """`window` shows the box in a new frame, while there is one, and `move` is what `move_odds` makes of that."""
         self.odds += -_DECAY * step if absence else _RECOVERY * step + min(move + _USUAL_MOVE, 0)
         self.odds = min(self.odds, UNBROKEN)
-        self._window, usual = window, self._usual_change
+        self._window, usual = window, _RESTLESS if window is None else self._usual_change
         change, self._last = self._change_from(self._last), None if window is None else template_in(window)
-        self._usual_change += _USUAL_RATE * (min(change, 5 * _ABRUPT) - usual)
-        if absence > _BLINK or step > _PAUSE or move < BROKEN - UNBROKEN:
+        self._usual_change = usual + _USUAL_RATE * (min(change, 5 * _ABRUPT) - usual)
+        if step > _PAUSE:  # the id stands meanwhile, or a slow camera would never have one
+            self._break(now, BROKEN, withhold=False)
+        if absence > _BLINK or move < BROKEN - UNBROKEN:
             self._break(now, BROKEN)
         if change > _ABRUPT + _TIMES_USUAL * usual:
             self._break(now, _CUT + (UNBROKEN - _CUT) * usual / _RESTLESS)
@@ -87,15 +91,17 @@ class Continuity:
     def confirm(self, odds: float, seen_at: float) -> None:
         """A face that was seen at that time is this person's. It says nothing of a later break."""
         if seen_at >= self._broken_at:
-            self._wait = _QUICKEST if odds < UNBROKEN and not self._doubtful else self._wait
-            self.odds, self.open, self._doubtful = min(odds, UNBROKEN), False, odds < UNBROKEN
+            answer = odds - self.odds
+            surprised, self._answer = answer < self._answer - _SURPRISE, answer
+            self._wait = _QUICKEST if surprised or (odds < UNBROKEN and not self._doubtful) else self._wait
+            self.odds, self.open, self._doubtful = min(odds, UNBROKEN), False, surprised or odds < UNBROKEN
 
     def refute(self) -> None:
         """The face in the box is somebody else's, so its place speaks for nothing."""
         self.odds, self.open = -UNBROKEN, self._checked
 
-    def _break(self, now: float, odds: float) -> None:
-        self.odds = min(self.odds, odds)
+    def _break(self, now: float, odds: float, *, withhold: bool = True) -> None:
+        self.odds, self._withheld = min(self.odds, odds), withhold or (self.open and self._withheld)
         if self._checked and (not self.open or odds < 0):
             self.open, self._broken_at, self._wait = True, now, min(self._wait, _QUICKEST)
 

@@ -15,6 +15,7 @@ from cbr_tracker_ros.core.result import State
 
 # A new track stays tentative for up to so many seconds, until no missing person is within these log-odds of it.
 _TENTATIVE, _CLEAR_LEAD = 0.5, 2.0
+_RATE = 0.3
 _FACES_TRIED = 2  # in one scan, for a target that is followed alone
 
 
@@ -84,6 +85,7 @@ class Tracks:
         for assignment in assignments:
             track, duplicate = assignment.track, assignment.duplicate
             if track and duplicate and duplicate not in taken:
+                taken.add(duplicate)
                 track = self._merge(track, duplicate)
             for holder in assignment.candidate.holders:
                 if holder is not track and holder not in taken:
@@ -116,6 +118,9 @@ class Tracks:
         (face, look, holders), seconds = assignment.candidate, scan.moment.seconds
         track.take(scan.frame, face, seconds, holders.get(track))
         if look and look.face:
+            if gallery := track.person.gallery:
+                share = float(look.face.embedding @ gallery.embedding) / (look.face.quality * gallery.quality)
+                track.consistency += _RATE * (min(share, 1.3) - track.consistency)
             track.person.see(look, seconds)
         if look and track not in holders:
             track.continuity.note_check(seconds)

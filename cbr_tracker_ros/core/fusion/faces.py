@@ -41,7 +41,7 @@ class FaceFollower:
         self._views = _view_at(frame, place).descriptor[None]
         self._usual, self._learned = np.full(3, 0.5), 0
         self._seen: tuple[Peak, View, Observation] | None = None
-        self._score, self._unlooked, self._absence, self._history, self._weak = 0.0, math.inf, 0.0, 1.0, False
+        self._score, self._unlooked, self._absence, self._weak = 0.0, math.inf, 0.0, False
 
     @property
     def box(self) -> Box:
@@ -49,7 +49,6 @@ class FaceFollower:
 
     def observe(self, frame: Frame, step: float, absence: float) -> Observation | None:
         self._unlooked, self._absence, self._before, self._seen = self._unlooked + step, absence, self.place, None
-        self._history += (1 - math.exp(-step / _ADAPTING)) * ((not absence) - self._history)
         if place := self._glide.follow(frame, self.place, step):
             self.place = place
             return None
@@ -147,7 +146,6 @@ class FaceFollower:
             min(case_similarity, 0.5),
             self._localiser.foreground,
             max(self._score - 0.5, 0.0),
-            self._history,
             peak.place.box.share_inside(Box.of_frame(frame)) * (not view.blank),
         )
 
