@@ -19,13 +19,9 @@ Odds = NDArray[np.float64]
 
 _NEVER = -1e3
 _SLIPPED = 0.5  # seconds without the detector's word, after which a track's person may be anywhere
-_UNMET = 4
-_LOOKALIKE = 2.0
-_SPOILT = 3.0
-_POW = 1
-_LOW = 1
-_TOP = 1.1
-_MARGIN = 1.0
+_UNMET = 6  # people who count in the prior beside the missing ones, or the first few strangers would pass too easily
+_SPOILT = 3.0  # the chance that a look is spoilt is this power of the detector's doubt
+_MERGE_MARGIN = 1.0  # the further log-odds that it takes to change an id
 
 
 class Candidate(NamedTuple):
@@ -90,8 +86,7 @@ class _Columns:
         self._known = np.array([track.person.gallery is not None for track in tracks], bool)
         galleries = [gallery for track in tracks if (gallery := track.person.gallery)]
         self._embeddings = np.array([gallery.embedding for gallery in galleries], np.float32)
-        consistencies = np.array([track.consistency for track in tracks])[self._known].clip(_LOW) ** _POW
-        self._qualities = np.minimum([gallery.quality for gallery in galleries] * consistencies, _TOP).astype(np.float32)
+        self._qualities = np.array([track.person.expected_quality for track in tracks], np.float32)[self._known]
 
     def priors_of(self, candidate: Candidate) -> Odds:
         """From continuity or from place. A face that can be compared may also be any missing person's."""
@@ -110,7 +105,7 @@ class _Columns:
 
     def evidence_of(self, candidate: Candidate) -> Odds:
         """The less sure the detector is, the likelier a blur or a hand, which would make anybody look a stranger."""
-        return np.logaddexp(self.ratios(candidate.face), _SPOILT * np.log(1.001 - candidate.detection.score))
+        return np.logaddexp(self._ratios(candidate.face), _SPOILT * np.log(1.001 - candidate.detection.score))
 
     def odds_of_a_duplicate(self, candidate: Candidate, direct: Odds) -> Odds:
         """That the face is its holder's, and the holder a second track of somebody who is missing."""
@@ -120,15 +115,13 @@ class _Columns:
         earlier = self._missing & self._known & np.array([holder not in track.met for track in self._tracks])
         priors = np.array([max(holder.origins.get(track, _NEVER), self._prior) for track in self._tracks])
         looks = pooled([face, estimate]) if (estimate := holder.person.estimate) else face
-        gains = priors + self.ratios(looks) - _MARGIN * bool(holder.id)
+        gains = priors + self._ratios(looks) - _MERGE_MARGIN * bool(holder.id)
         return np.where(earlier, direct[self._tracks.index(holder)] + gains, -np.inf)
 
-    def ratios(self, face: Face | None) -> Odds:
+    def _ratios(self, face: Face | None) -> Odds:
         ratios = np.zeros(len(self._tracks))
         if face and self._known.any():
-            ratios[self._known] = (
-                log_ratios(face, self._embeddings, self._qualities) - _LOOKALIKE * (face.quality * self._qualities) ** 2
-            )
+            ratios[self._known] = log_ratios(face, self._embeddings, self._qualities)
         return ratios
 
 

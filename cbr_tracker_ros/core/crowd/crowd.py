@@ -105,6 +105,7 @@ class Crowd:
         if self._scanner and frame.shape[:2] == self._shape:
             image, now = Box.of_frame(frame), self._tracks.moment(self._clock.now)
             faces = [face for face in detections if min(face.box[2:]) >= 1 and face.box.share_inside(image) > 0.1]
+            faces = [self._followers.with_landmarks(frame, face) for face in faces]
             moment = next((moment for asked, moment in self._awaited if asked() is frame), now)
             self._submit(frame, moment, faces, self._tracks.questioned(faces, moment))
             self._associate()

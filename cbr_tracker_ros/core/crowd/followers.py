@@ -28,6 +28,12 @@ class Followers:
         self.embedder = create_embedder() if self._precise else None
         self._tracker, self._kind = tracker, kind
 
+    def with_landmarks(self, frame: Frame, face: Detection) -> Detection:
+        """The identity network needs them, and a caller's own detector may give none."""
+        if face.landmarks is not None or self._precise is None or self.embedder is None:
+            return face
+        return FaceAnchor(self._precise, detected=False).face_at(frame, RotatedBox(face.box)) or face
+
     def create(self, frame: Frame, start: Box | Detection, track: str, own: CaseLink) -> Follower:
         """From a user's box or a detected face. Where people are told apart, it gets their `own` cases."""
         link = own if self.embedder else self.link

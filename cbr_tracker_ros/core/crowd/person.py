@@ -13,6 +13,7 @@ from cbr_tracker_ros.core.result import TargetKind
 
 # Seconds for which a look waits before it becomes a case. A fade to somebody else shows itself within that time.
 _PROBATION = 1.0
+_FIT_RATE, _CLOSEST_FIT = 0.3, 1.05  # see `expected_quality`
 _UNSENT = 6  # looks that wait for a key
 _EVEN = 0.5  # a likelier stranger gets a key; should it prove a second one, the manager merges it
 
@@ -40,13 +41,20 @@ class Person:
         self._waiting: list[tuple[float, View]] = []
         self._unsent: list[View] = []
         self._searched: CaseBase | None = None
+        self._fit = 0.0
+
+    @property
+    def expected_quality(self) -> float:
+        """The gallery's, or more if the latest looks have fitted it better. That keeps out lookalikes in one room."""
+        return max(self.gallery.quality, min(self._fit, _CLOSEST_FIT)) if self.gallery else 0.0
 
     def see(self, look: View, now: float) -> None:
         """Take a look with its `face`. One that fits the gallery vouches for the earlier ones."""
         assert look.face is not None
         if self.gallery is None:
             self._retain([look])
-        elif log_ratio(look.face, self.gallery) > 0:
+            self._fit = look.face.quality
+        elif self._fits(look.face, self.gallery):
             ripe = [view for seen, view in self._waiting if now - seen >= _PROBATION]
             self._waiting = [*self._waiting[len(ripe) :], (now, look)]
             self._retain(ripe)
@@ -115,6 +123,10 @@ class Person:
             found = cases.galleries.retrieve(pooled(list(map(_face, clear))))
             if (stranger := 1 - found.chance if found else 1.0) > _EVEN:
                 self.key, self.certainty, self._unsent = new_key(), stranger, clear
+
+    def _fits(self, face: Face, gallery: Face) -> bool:
+        self._fit += _FIT_RATE * (float(face.embedding @ gallery.embedding) / face.quality - self._fit)
+        return log_ratio(face, gallery) > 0
 
     def _retain(self, looks: list[View]) -> None:
         cases = self._cases + [replace(_face(look), picture=None) for look in looks]

@@ -51,7 +51,6 @@ class Track:
         self.face: Detection | None = None
         self.met: WeakSet[Track] = WeakSet()
         self.origins: WeakKeyDictionary[Track, float] = WeakKeyDictionary()
-        self.consistency = 1.0
         self.successor: Track | None = None
         self.follower: Follower | None = None
         self.cues: tuple[float, ...] = ()

@@ -15,7 +15,6 @@ from cbr_tracker_ros.core.result import State
 
 # A new track stays tentative for up to so many seconds, until no missing person is within these log-odds of it.
 _TENTATIVE, _CLEAR_LEAD = 0.5, 2.0
-_RATE = 0.3
 _FACES_TRIED = 2  # in one scan, for a target that is followed alone
 
 
@@ -118,9 +117,6 @@ class Tracks:
         (face, look, holders), seconds = assignment.candidate, scan.moment.seconds
         track.take(scan.frame, face, seconds, holders.get(track))
         if look and look.face:
-            if gallery := track.person.gallery:
-                share = float(look.face.embedding @ gallery.embedding) / (look.face.quality * gallery.quality)
-                track.consistency += _RATE * (min(share, 1.3) - track.consistency)
             track.person.see(look, seconds)
         if look and track not in holders:
             track.continuity.note_check(seconds)
