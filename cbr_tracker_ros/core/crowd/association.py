@@ -20,6 +20,8 @@ Odds = NDArray[np.float64]
 _NEVER = -1e3
 _SLIPPED = 0.5  # seconds without the detector's word, after which a track's person may be anywhere
 _UNMET = 6  # people who count in the prior beside the missing ones, or the first few strangers would pass too easily
+# Strangers in one room resemble each other. Two perfect looks, which leave one person ample margin, forfeit this much.
+_LOOKALIKE = 4.0
 _SPOILT = 3.0  # the chance that a look is spoilt is this power of the detector's doubt
 _MERGE_MARGIN = 1.0  # the further log-odds that it takes to change an id
 
@@ -99,7 +101,7 @@ class _Columns:
                     + candidate.holders[track].overlap(box)
                     - 0.5
                 )
-            elif not (track.tracking and track in self._held) and (candidate.look or not track.continuity.open):
+            elif track.sightings and not (track.tracking and track in self._held) and (candidate.look or not track.continuity.open):
                 priors[column] = nearness(track, box)
         return np.where(self._missing & self._known & bool(candidate.face), np.logaddexp(priors, self._prior), priors)
 
@@ -121,7 +123,8 @@ class _Columns:
     def _ratios(self, face: Face | None) -> Odds:
         ratios = np.zeros(len(self._tracks))
         if face and self._known.any():
-            ratios[self._known] = log_ratios(face, self._embeddings, self._qualities)
+            caution = _LOOKALIKE * (face.quality * self._qualities) ** 4
+            ratios[self._known] = log_ratios(face, self._embeddings, self._qualities) - caution
         return ratios
 
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.frame import Floats
 from cbr_tracker_ros.core.fusion.presence import chance
@@ -15,10 +17,11 @@ _BLINK, _PAUSE = 0.15, 0.75  # seconds of absence, and between two frames, that 
 _SPREAD, _SPEED = 0.5, 1.0
 _SIZE_SPREAD = 0.35  # of the logarithm of its size
 _USUAL_MOVE = 1.0  # the log-odds of a move that the follower still explains
-# A change is 1 less the correlation. Between two frames it is abrupt from this much plus so many times the usual.
-_ABRUPT, _TIMES_USUAL, _USUAL_RATE = 0.05, 4.0, 0.2
-# An abrupt change leaves these log-odds in a box that was still. From this usual change on, it leaves them all.
-_CUT, _RESTLESS = -4.0, 0.04
+# A change is 1 less the correlation, plus the log-odds that the move costs.
+# These are the changes between two frames of a still face and of a restless one.
+_STILL, _RESTLESS, _USUAL_RATE = 0.01, 0.04, 0.2
+# From the first of these multiples of the usual change to the second, an abrupt one leaves fewer and fewer log-odds.
+_ABRUPT, _LEFT = (5.0, 12.0), (UNBROKEN, -4.0)
 # Seconds between checks. While there is something to learn, each wait is so many times the one before.
 _QUICKEST, _BACKOFF, _SLOWEST = 0.15, 3.0, 5.0
 # This much change since the last check asks for another, after a wait that grows with restlessness.
@@ -66,14 +69,14 @@ class Continuity:
         self.odds += -_DECAY * step if absence else _RECOVERY * step + min(move + _USUAL_MOVE, 0)
         self.odds = min(self.odds, UNBROKEN)
         self._window, usual = window, _RESTLESS if window is None else self._usual_change
-        change, self._last = self._change_from(self._last), None if window is None else template_in(window)
-        self._usual_change = usual + _USUAL_RATE * (min(change, 5 * _ABRUPT) - usual)
+        change, self._last = self._change_from(self._last) - move, None if window is None else template_in(window)
+        self._usual_change = usual + _USUAL_RATE * (min(change, 6 * _RESTLESS) - usual)
         if step > _PAUSE:  # the id stands meanwhile, or a slow camera would never have one
             self._break(now, BROKEN, withhold=False)
         if absence > _BLINK or move < BROKEN - UNBROKEN:
             self._break(now, BROKEN)
-        if change > _ABRUPT + _TIMES_USUAL * usual:
-            self._break(now, _CUT + (UNBROKEN - _CUT) * usual / _RESTLESS)
+        if (multiple := change / (usual + _STILL)) > _ABRUPT[0]:
+            self._break(now, float(np.interp(multiple, _ABRUPT, _LEFT)))
 
     def wants_check(self, now: float, *, eager: bool) -> bool:
         """`eager`: little is known of the person."""

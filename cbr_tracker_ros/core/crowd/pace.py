@@ -38,7 +38,7 @@ class Pace:
 
     def __init__(self) -> None:
         self.due = False
-        self._asked, self._answered, self._usual_change = -math.inf, True, 0.0
+        self._asked, self._answered, self._usual_change, self._last_change = -math.inf, True, 0.0, 0.0
         self._scanned = self._last = np.zeros(_THUMBNAIL[::-1], np.uint8)
 
     def consider(self, frame: Frame, now: float, interval: float, *, awaited: bool) -> None:
@@ -57,4 +57,5 @@ class Pace:
     def _is_sudden(self, thumbnail: Frame) -> bool:
         change, usual = cv2.norm(thumbnail, self._last, cv2.NORM_L1) / thumbnail.size, self._usual_change
         self._last, self._usual_change = thumbnail, usual + _USUAL_RATE * (min(change, _SUDDEN + 2 * usual) - usual)
-        return change > _SUDDEN + _TIMES_USUAL * usual
+        before, self._last_change = self._last_change, change
+        return change > _SUDDEN + _TIMES_USUAL * max(usual, before)

@@ -82,8 +82,8 @@ class Track:
     @property
     def wants_check(self) -> bool:
         estimate = self.person.estimate
-        little_known = estimate is None or estimate.quality < _WELL_KNOWN
-        return self._present >= CONFIDENT and self.continuity.wants_check(self._now, eager=not self.id or little_known)
+        little_known = estimate is None or estimate.quality < _WELL_KNOWN or not self.person.key
+        return self._present >= CONFIDENT and self.continuity.wants_check(self._now, eager=little_known or not self.id)
 
     def start(self, frame: Frame, target: Box | Detection) -> None:
         """Follow a user's box or a detected face, with a follower that knows nothing else."""

@@ -14,7 +14,8 @@ from cbr_tracker_ros.core.fusion.anchor import ON_THE_FACE
 from cbr_tracker_ros.core.result import State
 
 # A new track stays tentative for up to so many seconds, until no missing person is within these log-odds of it.
-_TENTATIVE, _CLEAR_LEAD = 0.5, 2.0
+_TENTATIVE, _CLEAR_LEAD = 0.25, 2.0
+_ORIGINS_LAST = 1.0  # seconds in which a new track may prove to continue another
 _FACES_TRIED = 2  # in one scan, for a target that is followed alone
 
 
@@ -120,6 +121,8 @@ class Tracks:
             track.person.see(look, seconds)
         if look and track not in holders:
             track.continuity.note_check(seconds)
+        if now - track.born > _ORIGINS_LAST:
+            track.origins.clear()
         if assignment.track is None:
             track.origins.update((other, odds) for other, odds in assignment.priors.items() if odds > -_CLEAR_LEAD)
             track.look(scan.frame)  # a second opinion, at another scale

@@ -76,8 +76,9 @@ class FaceFollower:
         self.place = self._scale.refine(frame, place, self._strength(peak))
         if confidence >= CONFIDENT:
             self._last_present = self.place
-        if confidence >= _SURE:
+        if confidence >= (CONFIDENT if self._score else _SURE):
             self._remember(view)
+        if confidence >= _SURE:
             self._glide.start(frame, self.place, self._before.offset_of(peak.place))
 
     def detect(self, frame: Frame) -> Detection | None:
@@ -95,6 +96,8 @@ class FaceFollower:
             _, _, w, h = self.place.box.grown(face.box.side / self.place.box.side)
             guess = RotatedBox(Box.around(*face.box.centre, w, h), self.place.angle)
             self.place = self._last_present = self._anchor.place_of(face) if self._anchor else guess
+        if self._absence:
+            self._remember(_view_at(frame, self.place))
 
     def rescale(self, fx: float, fy: float) -> None:
         self.place = self._last_present = RotatedBox(self.place.box.rescaled(fx, fy), self.place.angle)
