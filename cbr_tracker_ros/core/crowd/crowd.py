@@ -85,13 +85,7 @@ class Crowd:
         self._check(frame)
         self._associate()
         tracks.prune(self._main.track)
-        self._pace.due = False
-        if self._scanner and not (tracks.closed and tracks.all[0].tracking) and len(self._scans) < _SCANS_AWAITED:
-            awaited = any(track.following and not (track.id and track.tracking) for track in tracks.all)
-            patience = min(tracks.all[0].absence / 3, _LONGEST_PATIENCE) if tracks.closed else 0.0
-            self._pace.consider(frame, now, max(self.settings.scan_interval, patience), awaited=awaited)
-        if self._pace.due:
-            self._awaited.appendleft((weakref.ref(frame), tracks.moment(now)))
+        self._plan_scan(frame)
 
     def wants_detection(self) -> bool:
         """Whether the frame last given to `update` should be scanned for faces."""
@@ -169,6 +163,19 @@ class Crowd:
             self._scans.clear()
             for track in self._tracks.all:
                 track.rescale(frame.shape[1] / width, frame.shape[0] / height)
+
+    def _plan_scan(self, frame: Frame) -> None:
+        """A target that is followed alone needs a scan only while it is missing, and if it could be recognised."""
+        now, tracks, interval, self._pace.due = self._clock.now, self._tracks, self.settings.scan_interval, False
+        if tracks.closed:
+            if tracks.all[0].tracking or not self._followers.embedder:
+                return
+            interval = max(interval, min(tracks.all[0].absence / 3, _LONGEST_PATIENCE))
+        if self._scanner and len(self._scans) < _SCANS_AWAITED:
+            awaited = any(track.following and not (track.id and track.tracking) for track in tracks.all)
+            self._pace.consider(frame, now, interval, awaited=awaited)
+        if self._pace.due:
+            self._awaited.appendleft((weakref.ref(frame), tracks.moment(now)))
 
     def _check(self, frame: Frame) -> None:
         """A track that wants its identity checked sends its own face to association, like a scan's."""
