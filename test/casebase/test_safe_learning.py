@@ -7,18 +7,21 @@ import numpy as np
 import pytest
 from made_up import SHIPPED, experience, learned, view
 
+from cbr_tracker_ros.core import create_tracker
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.backlog import MAX_TRACKS, Backlog
 from cbr_tracker_ros.core.casebase.contents import MAX_CASES, MAX_POOL
 from cbr_tracker_ros.core.casebase.deleting import CASES_PER_CLUSTER
-from cbr_tracker_ros.core.casebase.link import DoubtfulView, Experience
+from cbr_tracker_ros.core.casebase.link import CaseLink, DoubtfulView, Experience
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.photographs import only_face_in
 from cbr_tracker_ros.core.detection.haar import Haar
 from cbr_tracker_ros.core.features.descriptor import describe
 from cbr_tracker_ros.core.result import TargetKind
+from cbr_tracker_ros.core.scenes.people import audience
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
 from cbr_tracker_ros.core.scenes.room import room
+from cbr_tracker_ros.core.trackers.own_views import OwnViews
 from cbr_tracker_ros.core.video.pictures import read_picture
 
 FACE = TargetKind.FACE
@@ -105,6 +108,33 @@ def test_a_hundred_people_in_turn_do_not_get_each_others_keys(shared_data, share
         manager.maintain_if_due()
     pairs = {(case.person, whose[case.view.patch.tobytes()]) for case in learned(manager)}
     assert len(pairs) == manager.status().people == len(set(whose.values())) > 100
+
+
+def after_a_second_on_target(kind):
+    """The default tracker and its link."""
+    scene, link = audience([[PORTRAIT]], 1, (400, 300)), CaseLink(Manager().snapshot(kind), learning=True)
+    tracker = create_tracker(target=kind, link=link)
+    tracker.init(scene.frame(0), scene.truth(0)[0])
+    for frame in scene:
+        tracker.update(frame)
+    return tracker, link
+
+
+@pytest.mark.parametrize("tracks_back", [True, False])
+def test_an_objects_view_is_verified_only_if_it_tracks_back(monkeypatch, tracks_back):
+    if not tracks_back:
+        monkeypatch.setattr(OwnViews, "verifies", lambda *_: False)
+    _, link = after_a_second_on_target(TargetKind.OBJECT)
+    assert any(each.verified for each in link.take_experience().views) == tracks_back
+
+
+@pytest.mark.parametrize("kind", TargetKind)
+def test_frames_in_which_the_target_is_lost_count_as_failures(kind):
+    (tracker, link), empty = after_a_second_on_target(kind), room((400, 300), 0)
+    link.take_experience()
+    missed = sum(tracker.update(empty).state != "tracking" for _ in range(10))
+    counted = link.take_experience()
+    assert counted.frames.total() - counted.successes.total() >= missed > 5
 
 
 def test_counts_that_nobody_collects_stay_bounded():

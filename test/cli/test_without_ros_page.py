@@ -29,7 +29,7 @@ def video(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("command", example("sh").splitlines())
 def test_each_command_tracks(command):
-    words = shlex.split(command)
+    words = shlex.split(command, comments=True)
     assert main(words[1:]) == 0
     assert Path(words[words.index("--out") + 1]).read_text().count("tracking") > 0.8 * FRAMES
 

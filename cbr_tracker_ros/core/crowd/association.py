@@ -101,7 +101,11 @@ class _Columns:
                     + candidate.holders[track].overlap(box)
                     - 0.5
                 )
-            elif track.sightings and not (track.tracking and track in self._held) and (candidate.look or not track.continuity.open):
+            elif (
+                track.sightings
+                and not (track.tracking and track in self._held)
+                and (candidate.look or not track.continuity.open)
+            ):
                 priors[column] = nearness(track, box)
         return np.where(self._missing & self._known & bool(candidate.face), np.logaddexp(priors, self._prior), priors)
 

@@ -89,7 +89,11 @@ class Continuity:
         return rested and self._change_from(self._at_check) > _DRIFT
 
     def note_check(self, now: float) -> None:
-        self._asked_at, self._at_check, self._wait = now, self._last, min(max(self._wait * _BACKOFF, _QUICKEST), _SLOWEST)
+        self._asked_at, self._at_check, self._wait = (
+            now,
+            self._last,
+            min(max(self._wait * _BACKOFF, _QUICKEST), _SLOWEST),
+        )
 
     def confirm(self, odds: float, seen_at: float) -> None:
         """A face that was seen at that time is this person's. It says nothing of a later break."""

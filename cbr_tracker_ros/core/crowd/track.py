@@ -103,7 +103,9 @@ class Track:
         self._present = self._presence.update(seen.cues if seen else None, step)
         self.cues, self._match = (seen.cues, seen.match) if seen else (self.cues, self._match)
         if self._followers.faces:
-            self.continuity.update(self._window(frame), move_odds(self.box, self.follower.box, step), now, step, self.absence)
+            self.continuity.update(
+                self._window(frame), move_odds(self.box, self.follower.box, step), now, step, self.absence
+            )
         self.follower.learn(frame, self.confidence)
         if seen and self.tracking:
             self._followers.report(self._key, seen)
