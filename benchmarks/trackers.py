@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks import yardstick
 from benchmarks.common import print_table
+from benchmarks.copies import COPIES
 from cbr_tracker_ros.core import TRACKER_NAMES, create_tracker
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.scenes.portraits import grace_hopper
@@ -77,7 +78,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tracker", action="append", choices=TRACKER_NAMES, help="only these trackers")
     parser.add_argument("--group", action="append", choices=list(yardstick.RIVALS), help="only these groups of videos")
-    parser.add_argument("--everyone", action="store_true", help="all trackers and peers in all groups; half an hour")
+    parser.add_argument("--copy", action="append", choices=COPIES, help="only these copies of each video")
+    parser.add_argument("--everyone", action="store_true", help="all trackers and peers in all groups")
     parser.add_argument("--peers-python", type=Path, help="an interpreter that already has the peers' requirements")
     parser.add_argument("--only", choices=["peers", "scene"], help="one half of the benchmark")
     arguments = parser.parse_args()
@@ -89,8 +91,13 @@ def main() -> None:
         print("No yardstick (set CBR_TRACKER_YARDSTICK), so no peers: timing the product alone on the built-in scene.")
     elif arguments.only != "scene":
         python = arguments.peers_python or yardstick.peers_python(folder)
+        copies, passes = arguments.copy or list(COPIES), {}
+        scorer = yardstick.Yardstick(folder, python, arguments.tracker, copies, arguments.everyone)
         for group in arguments.group or yardstick.RIVALS:
-            yardstick.print_group(folder, python, group, arguments.tracker, everyone=arguments.everyone)
+            passes[group] = scorer.passes(group)
+            yardstick.print_passes(f"Group {group}", passes[group])
+        if {"object", "extra"} <= passes.keys():
+            yardstick.print_passes("Groups object and extra", passes["object"] + passes["extra"])
     if arguments.only == "peers":
         return
 
