@@ -19,11 +19,11 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
 def _learn(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from cbr_tracker_ros.core.labelling.samples import sample, training_scenes
+    from cbr_tracker_ros.training.dbn.samples import sample, training_scenes
 
     scenes = training_scenes(arguments.folder)
     try:
-        from cbr_tracker_ros.core.labelling.learning import fit, rank_structures
+        from cbr_tracker_ros.training.dbn.learning import fit, rank_structures
     except ImportError as error:
         raise OSError(f"learning needs pgmpy 1.1 or later: pip install 'pgmpy>=1.1' ({error})") from None
 

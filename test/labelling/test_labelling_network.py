@@ -14,7 +14,7 @@ from cbr_tracker_ros.core.labelling.network import STATES, TRANSITION, Network, 
 @pytest.fixture(scope="module")
 def learning():
     pytest.importorskip("pgmpy", "1.1", reason="pgmpy is an extra")
-    from cbr_tracker_ros.core.labelling import learning
+    from cbr_tracker_ros.training.dbn import learning
 
     return learning
 

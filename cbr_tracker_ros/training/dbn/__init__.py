@@ -1,0 +1,1 @@
+"""Learn the network that labels pixels."""
