@@ -7,49 +7,65 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.matching import unit
-from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.core.objects.nanotrack import NARROW, NanoTrack
+from cbr_tracker_ros.core.frame import Floats, Frame
+from cbr_tracker_ros.core.objects.nanotrack import NARROW, NanoTrack, Search
 
 # As the network's author sets them: the weight of nearness, and the penalty on a change of size or proportions.
 _WINDOW_WEIGHT, _CHANGE_PENALTY = 0.45, 0.14
 _REACH = 0.9  # the distance at which no nearness is left, in sides of a template
-_ZOOM = 0.95  # the network draws boxes a little too large, unless it is shown them this much closer
-_FRAMING = 0.5  # how far the first box's framing, where it differs from the network's, is kept
+_FRAMING = 0.5  # how far the first box's framing is kept where it differs from the network's, for a view like the first
+_FULL_ODDS = 8.0  # the log-odds that the network gives to a target in plain view
+_VIEWS, _NOVEL = 32, 0.8  # an embedding more like a retained one than this adds nothing
 
 
 class Proposal(NamedTuple):
-    """score:      the network's chance that the box holds the target.
-    similarity: the cosine between the features in the box and those in the first one.
+    """The network's box.
+
+    score:     its chance that the box holds the target.
+    embedding: its features in the box, as a unit vector.
+    to_first, to_retained: that vector's similarity to the first view's, and to the closest retained one.
     """
 
     box: Box
     score: float
-    similarity: float
+    embedding: Floats
+    to_first: float
+    to_retained: float
 
     @property
-    def cues(self) -> tuple[float, float]:
-        score = min(max(self.score, 0.01), 0.999)
-        return math.log(score / (1 - score)) / 4, self.similarity
+    def certainty(self) -> float:
+        """The score as log-odds, about 1 for a target in plain view. As a chance it is near 1 for much else too."""
+        score = min(max(self.score, 0.01), 0.9999)
+        return math.log(score / (1 - score)) / _FULL_ODDS
 
 
 class Siamese:
     def __init__(self, network: NanoTrack, frame: Frame, box: Box) -> None:
         self._network, self._template = network, network.template(frame, box)
-        search = network.search(frame, box.grown(_ZOOM), self._template, NARROW)
+        search = network.search(frame, box, self._template, NARROW)
         self._background = search.features.mean((1, 2), keepdims=True)
-        self._first = unit((search.embedding(box) - self._background).ravel())
-        self._framing = (box[2:] / search.sizes[len(search.sizes) // 2]).clip(0.5, 2) ** _FRAMING
+        self._embeddings = self._embedding(search, box)[None]
+        centre, size = search.centres[len(search.sizes) // 2], search.sizes[len(search.sizes) // 2]
+        self._shift, self._stretch = ((box.centre - centre) / size).clip(-0.25, 0.25), (box[2:] / size).clip(0.5, 2)
 
     def propose(self, frame: Frame, around: Box, cells: int) -> Proposal:
         """The likeliest box, where one near `around` and of its shape is preferred."""
-        search = self._network.search(frame, around.grown(_ZOOM), self._template, cells)
-        sizes = search.sizes * self._framing
-        wider, taller = np.log(sizes / around[2:]).T
-        change = np.exp(np.abs(wider + taller) / 2 + np.abs(wider - taller)) - 1
+        search = self._network.search(frame, around, self._template, cells)
+        wider, taller = np.log(search.sizes / around[2:]).T
+        penalty = np.exp(_CHANGE_PENALTY * (1 - np.exp(np.abs(wider + taller) / 2 + np.abs(wider - taller))))
         nearness = np.cos(np.minimum(np.hypot(*search.offsets.T) / _REACH, 1) * np.pi / 2) ** 2
-        best = (
-            (1 - _WINDOW_WEIGHT) * search.scores * np.exp(-_CHANGE_PENALTY * change) + _WINDOW_WEIGHT * nearness
-        ).argmax()
-        box = Box.around(*search.centres[best], *sizes[best])
-        similarity = unit((search.embedding(box) - self._background).ravel()) @ self._first
-        return Proposal(box, float(search.scores[best]), float(similarity))
+        best = ((1 - _WINDOW_WEIGHT) * search.scores * penalty + _WINDOW_WEIGHT * nearness).argmax()
+        centre, size = search.centres[best], search.sizes[best]
+        embedding = self._embedding(search, Box.around(*centre, *size * self._stretch))
+        similarities = (self._embeddings @ embedding).tolist()
+        kept = _FRAMING * max(similarities[0], 0.0)
+        box = Box.around(*centre + kept * self._shift * size, *size * self._stretch**kept)
+        return Proposal(box, float(search.scores[best]), embedding, similarities[0], max(similarities))
+
+    def retain(self, proposal: Proposal) -> None:
+        """The first embedding stays, and the oldest of the others makes room."""
+        if proposal.to_retained < _NOVEL:
+            self._embeddings = np.vstack([self._embeddings[:1], self._embeddings[1:][2 - _VIEWS :], proposal.embedding])
+
+    def _embedding(self, search: Search, box: Box) -> Floats:
+        return unit((search.embedding(box) - self._background).ravel())
