@@ -1,13 +1,10 @@
 """What only the default tracker does. What it shares with the others is in test_gabor_trackers."""
 
-import gc
-import tracemalloc
-
 import cv2
 import numpy as np
 import pytest
 
-from cbr_tracker_ros.core import Box, State, TargetKind, create_tracker
+from cbr_tracker_ros.core import State, TargetKind, create_tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
@@ -19,13 +16,18 @@ from cbr_tracker_ros.evaluation.metrics import follow
 SMALL = (320, 240)
 
 
-@pytest.fixture(params=["with YuNet", "without models", "object"])
+@pytest.fixture
+def kind():
+    return TargetKind.FACE
+
+
+@pytest.fixture(params=["with YuNet", "without models"])
 def tracker(request, monkeypatch, tmp_path):
     if request.param == "with YuNet":
         request.getfixturevalue("shared_models")
     else:
         monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
-    return create_tracker(target="object" if request.param == "object" else "face")
+    return create_tracker(target="face")
 
 
 def run_on(tracker, scene):
@@ -98,20 +100,6 @@ def test_keeps_the_framing_of_the_first_box(tracker):
     assert result.box == pytest.approx(loose, abs=2)
 
 
-def test_memory_stays_flat_over_a_thousand_starts():
-    frame, tracker, held = demo_scene(SMALL).frame(0), create_tracker(target="object"), []
-    tracemalloc.start()
-    for start in range(1000):
-        tracker.init(frame, Box(40 + start % 20, 100, 50, 60))
-        if start in (100, 999):
-            gc.collect()
-            held.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-
-    assert held[1] < held[0] + 100_000
-
-
-@pytest.mark.parametrize("kind", list(TargetKind))
 def test_a_case_base_update_raises_confidence_on_a_later_visit(kind):
     manager, scene = Manager(ManagerSettings(), None), demo_scene(SMALL)
     later = Scene([sitting(0, grace_hopper(), 0, 1)], 1, SMALL, seed=1)

@@ -15,6 +15,7 @@ from cbr_tracker_ros.core.fusion.localiser import Localiser, Peak
 from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.scale import ScaleEstimator
 from cbr_tracker_ros.core.fusion.shape import SIZE, ShapeFilter
+from cbr_tracker_ros.core.objects.baseline import Baseline
 from cbr_tracker_ros.core.objects.gallery import Appearance, Gallery
 from cbr_tracker_ros.core.objects.nanotrack import NARROW, create_network
 from cbr_tracker_ros.core.objects.reviser import LONGEST_WAIT, Reviser, revised
@@ -24,15 +25,13 @@ from cbr_tracker_ros.core.result import CONFIDENT
 
 _COMPARE_EVERY = 0.06  # seconds between two comparisons with the gallery, where no network sets the pace
 _JUST_LOST = 0.5  # seconds of absence in which the target may only be changing fast
-_WEAK = 0.6  # the share of its usual response below which the filter is in doubt
 _SWERVE = 0.4  # sides; a box that ends this far from its course may have jumped to something else
 _SURE = 0.8  # the confidence from which a view is remembered for long
 _LIKELY = 0.8  # the score from which the network's box is worth following, whatever the confidence
 _SAME_THING = 0.5  # an overlap of two boxes
-_USUAL_RATES = (0.05, 0.01, 0.01)  # at which the usual responses follow the short-term, long-term and colour ones
 _SIZE_RATE = 0.1  # at which the size filter learns
-_SWEPT = 3  # windows in one frame
-_LEAP = 1.0  # the log-odds by which a candidate elsewhere must be better
+_SWEPT = 3  # windows in one frame, unless the network is busy with a likely box
+_FOUND, _LEAP = -0.5, 1.0  # the log-odds that a candidate elsewhere needs, and by which it must be the better one
 _SMALLEST_SIDE = 8.0  # pixels
 
 
@@ -48,6 +47,11 @@ class Candidate(NamedTuple):
     def likely(self) -> bool:
         return self.proposal is not None and self.proposal.score >= _LIKELY
 
+    @property
+    def similarity(self) -> float:
+        """To the first view, by the best features at hand."""
+        return self.proposal.similarity if self.proposal else self.appearance.to_known
+
 
 class ObjectFollower:
     """Without the network, the filter alone finds the place, and a scale estimator the size, angle and proportions."""
@@ -58,18 +62,18 @@ class ObjectFollower:
         self._reviser = Reviser(network, frame, box) if network else None
         self._localiser, self._gallery = Localiser(frame, self.place), Gallery(frame, self.place, link, track)
         self._scale = ShapeFilter(SIZE, frame, self.place) if network else ScaleEstimator(frame, self.place)
-        self._usual, self._learned = np.full(3, 0.5), 0
+        self._response, self._likeness, self._learned = Baseline(), Baseline(), 0
         self._last_sure, self._velocity = box, np.zeros(2)
         self._sweep: Iterator[Box] | None = None
         self._seen: Candidate | None = None
-        self._since_look = self._absence = 0.0
+        self._step = self._since_look = self._absence = 0.0
 
     @property
     def box(self) -> Box:
         return self.place.upright()
 
     def observe(self, frame: Frame, step: float, absence: float) -> Observation:
-        self._since_look, self._absence = self._since_look + step, absence
+        self._step, self._since_look, self._absence = step, self._since_look + step, absence
         seen = self._follow(frame)
         self._velocity = (self._velocity + self.place.offset_of(seen.place)) / 2
         if absence and (other := self._redetect(frame, seen)):
@@ -86,9 +90,9 @@ class ObjectFollower:
         if confidence >= CONFIDENT:
             self._localiser.learn(frame, seen.peak.window, seen.place, sure=confidence >= _SURE)
             self._learned, self._sweep = self._learned + 1, None
-            rates = np.maximum(_USUAL_RATES, 1 / (self._learned + 1))
-            self._usual += rates * (np.maximum(_responses(seen.peak), 0.05) - self._usual)
-            if not self._is_weak(seen.peak):
+            self._response.learn(seen.peak.short_term, self._step, sure=confidence >= _SURE)
+            self._likeness.learn(seen.similarity, self._step, sure=confidence >= _SURE)
+            if not self._response.is_weak(seen.peak.short_term):
                 self.place = self._resized(frame, seen.place)
         elif seen.likely if self._reviser else self._absence < _JUST_LOST:
             self._localiser.adapt(seen.peak.window, seen.place)
@@ -111,27 +115,29 @@ class ObjectFollower:
 
     def _wait(self, peak: Peak) -> float:
         """The seconds that may pass between two looks, given what the filter has just found."""
-        if self._is_weak(peak) or self.place.moved(*self._velocity).distance(peak.place) > _SWERVE:
+        if self._response.is_weak(peak.short_term) or self.place.moved(*self._velocity).distance(peak.place) > _SWERVE:
             return 0.0
         return self._reviser.wait if self._reviser else _COMPARE_EVERY
 
     def _redetect(self, frame: Frame, followed: Candidate) -> Candidate | None:
         """A better candidate from this frame's share of the search, if there is one."""
         self._sweep = self._sweep or sweep(Box.of_frame(frame), self._last_sure, self._localiser.reach)
-        boxes = (self._last_sure, *islice(self._sweep, _SWEPT))
+        boxes = (self._last_sure, *islice(self._sweep, 1 if followed.likely else _SWEPT))
         peak = max((self._localiser.locate(frame, RotatedBox(box), near=False) for box in boxes), key=lambda p: p.merit)
         if peak.merit <= followed.peak.merit or peak.place.box.overlap(followed.place.box) >= _SAME_THING:
             return None
         peak = self._localiser.locate(frame, peak.place)
         proposal = self._reviser.siamese.propose(frame, peak.place.box, NARROW) if self._reviser else None
         other = self._examine(frame, peak, proposal, _COMPARE_EVERY)
-        gain = shipped_weights(self.model)[3:] @ np.subtract(self._cues(frame, other), self._cues(frame, followed))
-        return other if gain > _LEAP else None
+        return other if self._evidence(frame, other) > max(self._evidence(frame, followed) + _LEAP, _FOUND) else None
+
+    def _evidence(self, frame: Frame, seen: Candidate) -> float:
+        return float(shipped_weights(self.model)[2:] @ (1, *self._cues(frame, seen)))
 
     def _examine(self, frame: Frame, peak: Peak, proposal: Proposal | None, waited: float) -> Candidate:
         place = peak.place
         if proposal:
-            place = RotatedBox(revised(place.box, proposal, waited, weak=self._is_weak(peak)))
+            place = RotatedBox(revised(place.box, proposal, waited, weak=self._response.is_weak(peak.short_term)))
             if place.box.overlap(peak.place.box) < _SAME_THING:
                 peak = self._localiser.locate(frame, place)
         place = _within(frame, place)
@@ -146,29 +152,16 @@ class ObjectFollower:
 
     def _retain(self, frame: Frame, seen: Candidate) -> None:
         self._last_sure = seen.place.box
-        if not self._since_look and seen.place.box.share_inside(Box.of_frame(frame)) > 0.9:
+        needed = self._gallery.teaches or not self._reviser
+        if needed and not self._since_look and seen.place.box.share_inside(Box.of_frame(frame)) > 0.9:
             self._gallery.retain(frame, seen.place, seen.appearance)
-            if self._reviser and seen.proposal:
-                self._reviser.siamese.retain(seen.proposal)
 
     def _cues(self, frame: Frame, seen: Candidate) -> tuple[float, ...]:
-        proposal, responses = seen.proposal, _responses(seen.peak)
-        return (
-            *np.minimum(responses / self._usual, 1.2).tolist(),
-            seen.appearance.to_known,
-            seen.appearance.to_retained,
-            seen.place.box.share_inside(Box.of_frame(frame)) * (not seen.appearance.view.blank),
-            min(self._absence, 1.0),
-            *((proposal.certainty, proposal.to_first, proposal.to_retained) if proposal else ()),
-            *responses,
-        )
-
-    def _is_weak(self, peak: Peak) -> bool:
-        return bool(peak.short_term < _WEAK * self._usual[0])
-
-
-def _responses(peak: Peak) -> tuple[float, float, float]:
-    return peak.short_term, peak.long_term, peak.colour
+        _, peak, proposal, appearance = seen
+        inside = seen.place.box.share_inside(Box.of_frame(frame)) * (not appearance.view.blank)
+        own = (proposal.certainty, proposal.similarity) if proposal else (peak.colour, appearance.to_retained)
+        unlike = self._likeness.fall(seen.similarity) * (self._absence > 0)
+        return self._response.fall(peak.short_term), unlike, appearance.to_known, inside, *own
 
 
 def _within(frame: Frame, place: RotatedBox) -> RotatedBox:

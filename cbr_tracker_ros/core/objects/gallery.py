@@ -17,7 +17,7 @@ _SAME_VIEW = 0.8  # the similarity from which one view adds nothing to another
 class Appearance(NamedTuple):
     """A view and its closest case.
 
-    to_known:    its similarity to the first view or to the object's cases, which cannot have drifted with this track.
+    to_known:    its similarity to the first view, raised by that to the object's cases. Neither drifts with the track.
     to_retained: its similarity to the views that this track has retained.
     """
 
@@ -33,12 +33,17 @@ class Gallery:
         self._first = describe(frame, place.box, TargetKind.OBJECT)
         self._retained = OwnViews(frame, place.box, self._first)
 
+    @property
+    def teaches(self) -> bool:
+        """Whether the case base wants to hear of new views."""
+        return self._link.learning
+
     def compare(self, frame: Frame, place: RotatedBox) -> Appearance:
         view, cases = describe(frame, place.box, TargetKind.OBJECT, place.angle), self._link.cases
         match, known = cases.retrieve(view), float(view.descriptor @ self._first.descriptor)
-        own = cases.retrieve(self._first)
-        if match and own and own.similarity >= _SAME_VIEW and match.person == own.person:
-            known = max(known, match.similarity)
+        own = match and cases.retrieve(self._first)
+        if match and own and own.similarity >= COVERED and match.person == own.person:
+            known += (1 - known) * max(match.similarity, 0.0)
         return Appearance(view, match, known, self._retained.similarity(view))
 
     def count(self, seen: Appearance, *, present: bool) -> None:
@@ -49,7 +54,7 @@ class Gallery:
     def retain(self, frame: Frame, place: RotatedBox, seen: Appearance) -> None:
         """Keep a new view that tracks back to a trusted one, and offer it as a case unless one covers it."""
         novel = seen.to_retained < _SAME_VIEW
-        wanted = self._link.learning and not (seen.match and seen.match.similarity >= COVERED)
+        wanted = self.teaches and not (seen.match and seen.match.similarity >= COVERED)
         if (novel or wanted) and self._retained.verifies(seen.view):
             if novel:
                 self._retained.add(frame, place.box, seen.view, place.angle)

@@ -13,24 +13,23 @@ from cbr_tracker_ros.core.objects.nanotrack import NARROW, NanoTrack, Search
 # As the network's author sets them: the weight of nearness, and the penalty on a change of size or proportions.
 _WINDOW_WEIGHT, _CHANGE_PENALTY = 0.45, 0.14
 _REACH = 0.9  # the distance at which no nearness is left, in sides of a template
-_FRAMING = 0.5  # how far the first box's framing is kept where it differs from the network's, for a view like the first
+# The network frames a target its own way. The first box's framing is kept by this power of a view's similarity to it.
+_FRAMING_FADE = 4
 _FULL_ODDS = 8.0  # the log-odds that the network gives to a target in plain view
-_VIEWS, _NOVEL = 32, 0.8  # an embedding more like a retained one than this adds nothing
 
 
 class Proposal(NamedTuple):
     """The network's box.
 
-    score:     its chance that the box holds the target.
-    embedding: its features in the box, as a unit vector.
-    to_first, to_retained: that vector's similarity to the first view's, and to the closest retained one.
+    score:      its chance that the box holds the target.
+    embedding:  its features in the box, as a unit vector.
+    similarity: the cosine between those and the first view's.
     """
 
     box: Box
     score: float
     embedding: Floats
-    to_first: float
-    to_retained: float
+    similarity: float
 
     @property
     def certainty(self) -> float:
@@ -44,7 +43,7 @@ class Siamese:
         self._network, self._template = network, network.template(frame, box)
         search = network.search(frame, box, self._template, NARROW)
         self._background = search.features.mean((1, 2), keepdims=True)
-        self._embeddings = self._embedding(search, box)[None]
+        self._first = self._embedding(search, box)
         centre, size = search.centres[len(search.sizes) // 2], search.sizes[len(search.sizes) // 2]
         self._shift, self._stretch = ((box.centre - centre) / size).clip(-0.25, 0.25), (box[2:] / size).clip(0.5, 2)
 
@@ -57,15 +56,10 @@ class Siamese:
         best = ((1 - _WINDOW_WEIGHT) * search.scores * penalty + _WINDOW_WEIGHT * nearness).argmax()
         centre, size = search.centres[best], search.sizes[best]
         embedding = self._embedding(search, Box.around(*centre, *size * self._stretch))
-        similarities = (self._embeddings @ embedding).tolist()
-        kept = _FRAMING * max(similarities[0], 0.0)
+        similarity = float(embedding @ self._first)
+        kept = max(similarity, 0.0) ** _FRAMING_FADE
         box = Box.around(*centre + kept * self._shift * size, *size * self._stretch**kept)
-        return Proposal(box, float(search.scores[best]), embedding, similarities[0], max(similarities))
-
-    def retain(self, proposal: Proposal) -> None:
-        """The first embedding stays, and the oldest of the others makes room."""
-        if proposal.to_retained < _NOVEL:
-            self._embeddings = np.vstack([self._embeddings[:1], self._embeddings[1:][2 - _VIEWS :], proposal.embedding])
+        return Proposal(box, float(search.scores[best]), embedding, similarity)
 
     def _embedding(self, search: Search, box: Box) -> Floats:
         return unit((search.embedding(box) - self._background).ravel())
