@@ -1,9 +1,9 @@
-"""How strongly the filter usually answers one target, and how much that varies."""
+"""How high a measure of one target usually is, and how much that varies."""
 
 _WEAK = 0.6  # the share of its recent response below which the filter is in doubt
 _RECENT_TIME, _USUAL_TIME = 0.7, 5.0  # seconds
 _FIRST_DEVIATION, _FIRST_WEIGHT = 0.1, 5  # the deviation that is assumed, and for how many frames that counts
-_LEAST_DEVIATION, _MOST_DEVIATIONS = 0.02, 6.0
+_LEAST_DEVIATION, _MOST_DEVIATIONS = 0.02, 12.0
 
 
 class Baseline:

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.calibration import shipped_weights
@@ -47,11 +48,6 @@ class Candidate(NamedTuple):
     def likely(self) -> bool:
         return self.proposal is not None and self.proposal.score >= _LIKELY
 
-    @property
-    def similarity(self) -> float:
-        """To the first view, by the best features at hand."""
-        return self.proposal.similarity if self.proposal else self.appearance.to_known
-
 
 class ObjectFollower:
     """Without the network, the filter alone finds the place, and a scale estimator the size, angle and proportions."""
@@ -62,8 +58,9 @@ class ObjectFollower:
         self._reviser = Reviser(network, frame, box) if network else None
         self._localiser, self._gallery = Localiser(frame, self.place), Gallery(frame, self.place, link, track)
         self._scale = ShapeFilter(SIZE, frame, self.place) if network else ScaleEstimator(frame, self.place)
-        self._response, self._likeness, self._learned = Baseline(), Baseline(), 0
-        self._last_sure, self._velocity = box, np.zeros(2)
+        self._response, self._similarity, self._learned = Baseline(), Baseline(), 0
+        self._last_sure = box
+        self._velocity: NDArray[np.float64] = np.zeros(2)
         self._sweep: Iterator[Box] | None = None
         self._seen: Candidate | None = None
         self._step = self._since_look = self._absence = 0.0
@@ -91,7 +88,7 @@ class ObjectFollower:
             self._localiser.learn(frame, seen.peak.window, seen.place, sure=confidence >= _SURE)
             self._learned, self._sweep = self._learned + 1, None
             self._response.learn(seen.peak.short_term, self._step, sure=confidence >= _SURE)
-            self._likeness.learn(seen.similarity, self._step, sure=confidence >= _SURE)
+            self._similarity.learn(seen.appearance.to_known, self._step, sure=confidence >= _SURE)
             if not self._response.is_weak(seen.peak.short_term):
                 self.place = self._resized(frame, seen.place)
         elif seen.likely if self._reviser else self._absence < _JUST_LOST:
@@ -160,7 +157,7 @@ class ObjectFollower:
         _, peak, proposal, appearance = seen
         inside = seen.place.box.share_inside(Box.of_frame(frame)) * (not appearance.view.blank)
         own = (proposal.certainty, proposal.similarity) if proposal else (peak.colour, appearance.to_retained)
-        unlike = self._likeness.fall(seen.similarity) * (self._absence > 0)
+        unlike = self._similarity.fall(appearance.to_known) ** 2 * (self._absence > 0)
         return self._response.fall(peak.short_term), unlike, appearance.to_known, inside, *own
 
 

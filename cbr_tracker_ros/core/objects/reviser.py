@@ -42,7 +42,9 @@ def revised(box: Box, proposal: Proposal, waited: float, *, weak: bool) -> Box:
     """The network's centre is taken at once and its size gradually. A `weak` filter has no say in the centre."""
     share = min(1 - math.exp(-waited / _RESIZE_TIME), _MOST_RESIZE) * min(max(proposal.certainty, 0.0), 1.0)
     w, h = (old * (new / old) ** share for old, new in zip(box[2:], proposal.box[2:], strict=True))
-    return Box.around(*box.towards(proposal.box, 1 if weak or _contradicts(proposal, box) else _CENTRE_SHARE).centre, w, h)
+    return Box.around(
+        *box.towards(proposal.box, 1 if weak or _contradicts(proposal, box) else _CENTRE_SHARE).centre, w, h
+    )
 
 
 def _contradicts(proposal: Proposal, box: Box) -> bool:

@@ -14,10 +14,10 @@ from cbr_tracker_ros.core.frame import Frame
 from cbr_tracker_ros.core.labelling.geometry import BOX_SIDE, COLOUR_RATE, INSIDE, KERNEL, OUTSIDE
 from cbr_tracker_ros.core.labelling.labeller import Labels
 from cbr_tracker_ros.core.labelling.network import THRESHOLD, shipped_network
-from cbr_tracker_ros.training.dbn.samples import window_of
-from cbr_tracker_ros.training.dbn.scenes import Shot, masked_folders, masked_shots
 from cbr_tracker_ros.core.trackers.likelihood import LikelihoodTracker
 from cbr_tracker_ros.evaluation.report import Claim, Pictures, Section, Table
+from cbr_tracker_ros.training.dbn.samples import window_of
+from cbr_tracker_ros.training.dbn.scenes import Shot, masked_folders, masked_shots
 
 Mask = NDArray[np.bool_]
 

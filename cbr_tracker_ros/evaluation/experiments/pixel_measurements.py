@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbr_tracker_ros.core.features.window import as_grey
-from cbr_tracker_ros.training.dbn.composites import composite_scenes
 from cbr_tracker_ros.core.labelling.geometry import INSIDE
 from cbr_tracker_ros.core.labelling.measurements import LEVELS, Gauge
+from cbr_tracker_ros.evaluation.report import Section, Table, Text
+from cbr_tracker_ros.training.dbn.composites import composite_scenes
 from cbr_tracker_ros.training.dbn.samples import window_of
 from cbr_tracker_ros.training.dbn.scenes import Shot, masked_folders, masked_shots
-from cbr_tracker_ros.evaluation.report import Section, Table, Text
 
 Densities = NDArray[np.float64]
 

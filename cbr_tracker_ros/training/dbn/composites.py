@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.window import as_colour, as_grey, cut
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.training.dbn.scenes import Shot, bounding_box
 from cbr_tracker_ros.core.video.pictures import read_picture
 from cbr_tracker_ros.core.video.source import open_source
+from cbr_tracker_ros.training.dbn.scenes import Shot, bounding_box
 
 _LENGTH = 30
 _SIZE = (160, 160)

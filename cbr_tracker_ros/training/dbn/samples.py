@@ -11,9 +11,9 @@ from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.features.colour import ColourModel
 from cbr_tracker_ros.core.features.window import cut
 from cbr_tracker_ros.core.frame import Frame
-from cbr_tracker_ros.training.dbn.composites import composite_scenes
 from cbr_tracker_ros.core.labelling.geometry import COLOUR_RATE, CONTEXT, INSIDE, KERNEL, OUTSIDE, SIZE
 from cbr_tracker_ros.core.labelling.measurements import Gauge
+from cbr_tracker_ros.training.dbn.composites import composite_scenes
 from cbr_tracker_ros.training.dbn.scenes import Shot, masked_folders, masked_shots
 
 # The most that a tracker's box strays from frame to frame, as a share of its size.
