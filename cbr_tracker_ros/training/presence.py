@@ -16,7 +16,7 @@ Values = NDArray[np.float64]
 #: The edges of the bands of confidence in which calibration is reported.
 BANDS = (0.0, 0.2, 0.5, 0.7, 0.9, 1.0)
 _RIDGE = 1e-4
-_TIME_CONSTANTS = (0.01, 0.3)  # seconds; a longer one would hold back a loss or a return
+_TIME_CONSTANTS = (0.01, 0.1)  # seconds; a longer one would hold back a loss or a return
 
 
 class Recording(NamedTuple):

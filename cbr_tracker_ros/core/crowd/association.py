@@ -91,27 +91,23 @@ class _Columns:
         self._qualities = np.array([track.person.expected_quality for track in tracks], np.float32)[self._known]
 
     def priors_of(self, candidate: Candidate) -> Odds:
-        """From continuity or from place. A face that can be compared may also be any missing person's."""
-        box = candidate.detection.box
-        priors = np.full(len(self._tracks), _NEVER)
-        for column, track in enumerate(self._tracks):
-            if track in candidate.holders and track.absence == 0:
-                priors[column] = (
-                    (track.continuity.odds if candidate.look else UNBROKEN)
-                    + candidate.holders[track].overlap(box)
-                    - 0.5
-                )
-            elif (
-                track.sightings
-                and not (track.tracking and track in self._held)
-                and (candidate.look or not track.continuity.open)
-            ):
-                priors[column] = nearness(track, box)
+        """A face that can be compared may also be any missing person's, wherever it is."""
+        priors = np.array([self._prior_by_place(track, candidate) for track in self._tracks])
         return np.where(self._missing & self._known & bool(candidate.face), np.logaddexp(priors, self._prior), priors)
+
+    def _prior_by_place(self, track: Track, candidate: Candidate) -> float:
+        """Continuity, for a track that holds the face, and nearness for one that is free to take it."""
+        box, continuity = candidate.detection.box, track.continuity
+        if track in candidate.holders and not track.absence:
+            unquestioned = continuity.checked and not candidate.look
+            return (UNBROKEN if unquestioned else continuity.odds) + candidate.holders[track].overlap(box) - 0.5
+        busy, awaits_check = track.tracking and track in self._held, continuity.open and not candidate.look
+        return _NEVER if busy or awaits_check or not track.sightings else nearness(track, box)
 
     def evidence_of(self, candidate: Candidate) -> Odds:
         """The less sure the detector is, the likelier a blur or a hand, which would make anybody look a stranger."""
-        return np.logaddexp(self._ratios(candidate.face), _SPOILT * np.log(1.001 - candidate.detection.score))
+        spoilt = _SPOILT * np.log(1.001 - candidate.detection.score)
+        return np.asarray(np.logaddexp(self._ratios(candidate.face), spoilt))
 
     def odds_of_a_duplicate(self, candidate: Candidate, direct: Odds) -> Odds:
         """That the face is its holder's, and the holder a second track of somebody who is missing."""

@@ -44,7 +44,7 @@ class Continuity:
 
     def __init__(self, now: float, *, checked: bool) -> None:
         self.odds, self.open = UNBROKEN, False
-        self._checked, self._broken_at, self._asked_at, self._wait = checked, -math.inf, now, 0.0
+        self.checked, self._broken_at, self._asked_at, self._wait = checked, -math.inf, now, 0.0
         self._window: Floats | None = None
         self._last: Floats | None = None
         self._at_check: Floats | None = None
@@ -81,19 +81,16 @@ class Continuity:
     def wants_check(self, now: float, *, eager: bool) -> bool:
         """`eager`: little is known of the person."""
         waited = now - self._asked_at
-        if not self._checked or self._asked_at < self._broken_at:
-            return self._checked
+        if not self.checked or self._asked_at < self._broken_at:
+            return self.checked
         if waited >= (self._wait if eager or self._doubtful or self.open else _SLOWEST):
             return True
         rested = waited >= _CALM_WAIT + _RESTLESS_WAIT * self._usual_change / _RESTLESS
         return rested and self._change_from(self._at_check) > _DRIFT
 
     def note_check(self, now: float) -> None:
-        self._asked_at, self._at_check, self._wait = (
-            now,
-            self._last,
-            min(max(self._wait * _BACKOFF, _QUICKEST), _SLOWEST),
-        )
+        self._asked_at, self._at_check = now, self._last
+        self._wait = min(max(self._wait * _BACKOFF, _QUICKEST), _SLOWEST)
 
     def confirm(self, odds: float, seen_at: float) -> None:
         """A face that was seen at that time is this person's. It says nothing of a later break."""
@@ -105,11 +102,11 @@ class Continuity:
 
     def refute(self) -> None:
         """The face in the box is somebody else's, so its place speaks for nothing."""
-        self.odds, self.open = -UNBROKEN, self._checked
+        self.odds, self.open = -UNBROKEN, self.checked
 
     def _break(self, now: float, odds: float, *, withhold: bool = True) -> None:
         self.odds, self._withheld = min(self.odds, odds), withhold or (self.open and self._withheld)
-        if self._checked and (not self.open or odds < 0):
+        if self.checked and (not self.open or odds < 0):
             self.open, self._broken_at, self._wait = True, now, min(self._wait, _QUICKEST)
 
     def _change_from(self, template: Floats | None) -> float:

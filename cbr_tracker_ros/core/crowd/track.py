@@ -10,7 +10,7 @@ import numpy as np
 
 from cbr_tracker_ros.core.box import Box
 from cbr_tracker_ros.core.casebase.cases import Match
-from cbr_tracker_ros.core.crowd.continuity import Continuity, move_odds
+from cbr_tracker_ros.core.crowd.continuity import UNBROKEN, Continuity, move_odds
 from cbr_tracker_ros.core.crowd.followers import Followers
 from cbr_tracker_ros.core.crowd.person import Person
 from cbr_tracker_ros.core.crowd.targets import Target
@@ -103,9 +103,10 @@ class Track:
         self._present = self._presence.update(seen.cues if seen else None, step)
         self.cues, self._match = (seen.cues, seen.match) if seen else (self.cues, self._match)
         if self._followers.faces:
-            self.continuity.update(
-                self._window(frame), move_odds(self.box, self.follower.box, step), now, step, self.absence
-            )
+            move = move_odds(self.box, self.follower.box, step)
+            self.continuity.update(self._window(frame), move, now, step, self.absence)
+            if seen and seen.familiar and not self.continuity.checked:  # the best evidence without the network
+                self.continuity.confirm(UNBROKEN, now)
         self.follower.learn(frame, self.confidence)
         if seen and self.tracking:
             self._followers.report(self._key, seen)
@@ -158,6 +159,7 @@ class Track:
 
     def rescale(self, fx: float, fy: float) -> None:
         self.box = self.box.rescaled(fx, fy)
+        self.continuity.update(None, 0.0, self._now, 0.0, 0.0)
         if self.follower:
             self.follower.rescale(fx, fy)
 

@@ -54,8 +54,9 @@ class FaceFollower:
             return None
         peak, face = self._locate(frame)
         view = _view_at(frame, peak.place)
-        match = self._link.cases.retrieve(view)
-        observation = Observation(self._cues(frame, peak, view, match.similarity if match else 0.0), view, match, face)
+        match, own = self._link.cases.retrieve(view), float((self._views @ view.descriptor).max())
+        cues = self._cues(frame, peak, view, own, match.similarity if match else 0.0)
+        observation = Observation(cues, view, match, face, familiar=own >= _NOVEL)
         self._seen, self.place = (peak, view, observation), self.place if view.blank else peak.place
         return observation
 
@@ -142,11 +143,11 @@ class FaceFollower:
             self._scale.confirm_size(place.box.side)
         return place
 
-    def _cues(self, frame: Frame, peak: Peak, view: View, case_similarity: float) -> tuple[float, ...]:
+    def _cues(self, frame: Frame, peak: Peak, view: View, own: float, to_case: float) -> tuple[float, ...]:
         return (
             *np.minimum(_responses(peak) / self._usual, 1.2).tolist(),
-            float((self._views @ view.descriptor).max()),
-            min(case_similarity, 0.5),
+            own,
+            min(to_case, 0.5),
             self._localiser.foreground,
             max(self._score - 0.5, 0.0),
             peak.place.box.share_inside(Box.of_frame(frame)) * (not view.blank),

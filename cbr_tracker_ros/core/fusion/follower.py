@@ -18,12 +18,14 @@ class Observation:
     cues:      what the presence model weighs.
     match:     the case most like `view`.
     detection: the face that the detector found there in this frame, if it looked.
+    familiar:  the view all but repeats one that was surely the target's.
     """
 
     cues: tuple[float, ...]
     view: View | None = None
     match: Match | None = None
     detection: Detection | None = None
+    familiar: bool = False
 
 
 class Follower(Protocol):
