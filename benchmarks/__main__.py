@@ -6,7 +6,7 @@ import subprocess
 import sys
 from itertools import takewhile
 
-NAMES = ("trackers", "nodes", "crowd", "casebase", "naming", "interfaces", "limits")
+NAMES = ("people", "trackers", "nodes", "crowd", "casebase", "naming", "interfaces", "limits")
 LONG_NAMES = ("ablation", "pose", "videos", "endurance", "soak", "transport")
 
 

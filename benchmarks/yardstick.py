@@ -34,17 +34,17 @@ SPLICED_GROUPS = ("return", "seat")
 FACE_GROUPS = ("face", *SPLICED_GROUPS)
 ALL_PEERS = (*NANOTRACKS, "vit", "csrt", "dlib", "kcf", "mosse")
 _COLUMNS = ("F", "silent", "fooled", "ms", "times nano3's speed")
-ENVIRONMENT = Path(__file__).resolve().parents[1] / ".run" / "peers"
+ENVIRONMENTS = Path(__file__).resolve().parents[1] / ".run" / "peers"
 
 
-def peers_python(folder: Path) -> Path:
+def peers_python(folder: Path, requirements: str = "requirements") -> Path:
     """The peers need another OpenCV than the product, so they get an environment of their own, made once."""
-    python, installed = ENVIRONMENT / "bin" / "python", ENVIRONMENT / "requirements.txt"
-    wanted = (folder / "requirements.txt").read_bytes()
+    environment, pins = ENVIRONMENTS / requirements, folder / f"{requirements}.txt"
+    python, installed, wanted = environment / "bin" / "python", environment / pins.name, pins.read_bytes()
     if not installed.is_file() or installed.read_bytes() != wanted:
-        print(f"Installing the peers into {ENVIRONMENT}", flush=True)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], check=True)
-        subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", "-r", folder / "requirements.txt"], check=True)
+        print(f"Installing the peers into {environment}", flush=True)
+        subprocess.run([sys.executable, "-m", "venv", "--clear", environment], check=True)
+        subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", "-r", pins], check=True)
         installed.write_bytes(wanted)
     return python
 

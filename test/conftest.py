@@ -36,3 +36,8 @@ def shared_data():
 @pytest.fixture(scope="session")
 def shared_models():
     return _shared_folder("CBR_TRACKER_MODELS")
+
+
+@pytest.fixture
+def no_models(monkeypatch, tmp_path):
+    monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))

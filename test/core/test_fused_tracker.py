@@ -8,17 +8,13 @@ from cbr_tracker_ros.core import State, TargetKind, create_tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager
 from cbr_tracker_ros.core.casebase.settings import ManagerSettings
+from cbr_tracker_ros.core.casebase.shipped import shipped_cases
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.scenes.portraits import eileen_collins, grace_hopper
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
 from cbr_tracker_ros.evaluation.metrics import follow
 
 SMALL = (320, 240)
-
-
-@pytest.fixture
-def kind():
-    return TargetKind.FACE
 
 
 @pytest.fixture(params=["with YuNet", "without models"])
@@ -100,17 +96,23 @@ def test_keeps_the_framing_of_the_first_box(tracker):
     assert result.box == pytest.approx(loose, abs=2)
 
 
-def test_a_case_base_update_raises_confidence_on_a_later_visit(kind):
-    manager, scene = Manager(ManagerSettings(), None), demo_scene(SMALL)
-    later = Scene([sitting(0, grace_hopper(), 0, 1)], 1, SMALL, seed=1)
+def visit_after_an_update(kind):
+    """The results of one scene, before and after the case base has learned from another."""
+    manager, later = Manager(ManagerSettings(), None), Scene([sitting(0, grace_hopper(), 0, 1)], 1, SMALL, seed=1)
 
-    def confidence():
-        run = run_on(create_tracker(target=kind, link=CaseLink(manager.snapshot(kind))), later)
-        return np.mean([result.confidence for result in run.results[1:]])
+    def visit():
+        return run_on(create_tracker(target=kind, link=CaseLink(manager.snapshot(kind))), later).results[1:]
 
-    before, link = confidence(), CaseLink(manager.snapshot(kind), learning=True)
-    run_on(create_tracker(target=kind, link=link), scene)
+    before, link = visit(), CaseLink(manager.snapshot(kind), learning=True)
+    run_on(create_tracker(target=kind, link=link), demo_scene(SMALL))
     manager.absorb(link.take_experience())
     manager.update()
+    return before, visit()
 
-    assert confidence() > before
+
+def test_on_a_later_visit_a_face_is_followed_by_its_own_cases(shared_models):
+    before, after = visit_after_an_update(TargetKind.FACE)
+    shipped = {case.id for case in shipped_cases(TargetKind.FACE)}
+
+    assert before[-1].case_id in shipped
+    assert after[-1].case_id not in {*shipped, None}

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from cbr_tracker_ros.core.fusion.glide import Glide
 from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.shape import ANGLE, PROPORTIONS, SIZE, ShapeFilter
 from cbr_tracker_ros.core.fusion.spectra import Window, reach_for
-from cbr_tracker_ros.core.fusion.sweep import Sweep
+from cbr_tracker_ros.core.objects.sweep import sweep
 
 BLOBS = cv2.resize(
     np.random.default_rng(0).integers(0, 256, (24, 24, 3), np.uint8), (240, 240), None, 0, 0, cv2.INTER_CUBIC
@@ -59,9 +61,9 @@ def test_a_shape_filter_undoes_its_change(change, steps):
 
 
 def test_a_sweep_starts_at_the_last_place_and_leaves_no_gap():
-    frame, last = np.zeros((480, 640), np.uint8), Box(500, 380, 30, 30)
+    last = Box(500, 380, 30, 30)
 
-    places = Sweep().next_places(frame, last, (4.0, 4.0), 1000)
+    places = list(map(RotatedBox, islice(sweep(Box(0, 0, 640, 480), last, (4.0, 4.0)), 88)))
 
     assert RotatedBox(last).distance(places[0]) < 1.5
     for x, y in np.random.default_rng(0).uniform(0, (640, 480), (50, 2)):
@@ -71,17 +73,28 @@ def test_a_sweep_starts_at_the_last_place_and_leaves_no_gap():
 @pytest.mark.parametrize("angle", [0.0, 0.7])
 def test_a_glide_follows_a_small_shift_for_a_few_frames_only(angle):
     smooth, glide, place = cv2.GaussianBlur(BLOBS, (0, 0), 3), Glide(), RotatedBox(TARGET.box, angle)
-    glide.start(smooth, place, place)
+    glide.start(smooth, place, (0, 0))
 
-    places = [glide.follow(np.roll(smooth, (2, -3), (0, 1)), place) for _ in range(30)]
+    for index in range(1, 9):
+        place = glide.follow(np.roll(smooth, (2 * index, -3 * index), (0, 1)), place, 1 / 30)
 
-    assert places[0].box == pytest.approx(place.box.moved(-3, 2), abs=0.5)
-    assert places[10:] == [None] * 20
+    assert place.box == pytest.approx(TARGET.box.moved(-24, 16), abs=0.5)
+    assert glide.follow(np.roll(smooth, (18, -27), (0, 1)), place, 0.1) is None
+
+
+@pytest.mark.parametrize("zoom", [0.95, 1.05])
+def test_a_glide_follows_the_size(zoom):
+    smooth, glide = cv2.GaussianBlur(BLOBS, (0, 0), 3), Glide()
+    glide.start(smooth, TARGET, (0, 0))
+
+    zoomed = cv2.warpAffine(smooth, cv2.getRotationMatrix2D((119.5, 119.5), 0, zoom), (240, 240))
+
+    assert glide.follow(zoomed, TARGET, 1 / 30).box == pytest.approx(TARGET.box.grown(zoom), abs=0.5)
 
 
 @pytest.mark.parametrize("changed", [BLOBS[::-1].copy(), 0 * BLOBS, np.roll(BLOBS, 15, 1)])
 def test_a_glide_ends_for_good_at_a_change_a_blank_or_a_jump(changed):
     glide = Glide()
-    glide.start(BLOBS, TARGET, TARGET)
+    glide.start(BLOBS, TARGET, (0, 0))
 
-    assert [glide.follow(frame, TARGET) for frame in (changed, BLOBS)] == [None, None]
+    assert [glide.follow(frame, TARGET, 1 / 30) for frame in (changed, BLOBS)] == [None, None]

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from crowd_helpers import COLLINS, HOPPER, SMALL, ids_of, new_crowd, portrait, stay, watch
 
-from cbr_tracker_ros.core import State, TargetKind, Tracker, create_tracker
+from cbr_tracker_ros.core import State, TargetKind, create_tracker
 from cbr_tracker_ros.core.casebase.link import CaseLink
 from cbr_tracker_ros.core.casebase.manager import Manager, ManagerSettings
+from cbr_tracker_ros.core.crowd.track import Track
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.scenes.people import audience, taking_turns
 from cbr_tracker_ros.core.scenes.portraits import read_people
@@ -39,9 +40,9 @@ class Learner:
         return len(self._link.cases) - before
 
 
-def live_trackers():
+def live_tracks():
     gc.collect()
-    return sum(Tracker in type(thing).__mro__ for thing in gc.get_objects())
+    return sum(type(thing) is Track for thing in gc.get_objects())
 
 
 def assert_tracks_a_visitor_as_well_as_a_new_crowd(crowd, others=()):
@@ -89,7 +90,7 @@ def test_a_wrong_first_box_teaches_nothing_and_a_face_is_still_found():
 
 
 @pytest.mark.parametrize("level", [0, 252])
-def test_ids_survive_the_lights_going_out_and_nothing_is_learned_meanwhile(level):
+def test_ids_survive_the_lights_going_out_and_nothing_is_learned_meanwhile(level, shared_models):
     learner, scene = Learner(), Scene([stay(HOPPER, 0, 1, 0.25), stay(COLLINS, 0, 1, 0.7)], 1, SMALL)
     before = watch(learner.crowd, scene)
     learner.learn()
@@ -102,13 +103,13 @@ def test_ids_survive_the_lights_going_out_and_nothing_is_learned_meanwhile(level
 
 
 def test_only_the_most_recently_seen_of_the_absent_are_kept():
-    crowd, before = new_crowd(max_absent=0), live_trackers()
+    crowd, before = new_crowd(max_absent=0), live_tracks()
     scene = Scene([stay(turn % 2, turn * 1.5, turn * 1.5 + 1, 0.25 + turn % 2 / 2) for turn in range(4)], 7, SMALL)
     assert ids_of(HOPPER, scene, watch(crowd, scene)) == {1, 3}
-    assert live_trackers() - before <= 2
+    assert live_tracks() - before <= 2
 
 
-def test_those_long_gone_hold_no_tracker_state_and_still_get_their_id_back():
+def test_those_long_gone_hold_no_tracker_state_and_still_get_their_id_back(shared_models):
     crowd = new_crowd()
     watch(crowd, Scene([stay(HOPPER, 0, 0.5, 0.3)], 2, SMALL))
     many = audience([[portrait(COLLINS)]] * 24, 0.5)

@@ -9,6 +9,7 @@ from cbr_tracker_ros.core.crowd.scan import scan
 from cbr_tracker_ros.core.detection.base import Detection
 from cbr_tracker_ros.core.detection.choice import create_detector
 from cbr_tracker_ros.core.detection.haar import Haar
+from cbr_tracker_ros.core.identity.embedder import create_embedder
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 from cbr_tracker_ros.core.scenes.scene import Mark, Scene, Visit
 from cbr_tracker_ros.evaluation.identities import play, score_ids, tracked_boxes
@@ -21,16 +22,16 @@ def on_face(target, face):
 
 @pytest.mark.parametrize("detector", [create_detector, Haar])
 @pytest.mark.parametrize("tracker", TRACKER_NAMES)
-def test_finds_the_face_at_the_start_and_after_a_loss_under_one_id(tracker, detector):
+def test_finds_the_face_at_the_start_and_after_a_loss_and_with_the_network_knows_it(tracker, detector):
     scene = Scene([stay(HOPPER, 0, 0.8, 0.25), stay(HOPPER, 1.2, 2.2, 0.7)], 2.2, SMALL)
     answers = list(play(new_crowd(tracker=tracker), detector(), scene, lag=2))
-    for index in (15, len(scene) - 1):
+    for index, expected in ((15, 1), (len(scene) - 1, 1 if create_embedder() else 2)):
         assert on_face(answers[index].main, scene.truth(index)[HOPPER])
-        assert [target.id for target in answers[index].all] == [1]
+        assert [target.id for target in answers[index].all] == [expected]
 
 
 @pytest.mark.parametrize("lag", [0, 2])
-def test_follows_the_demo_scene_under_one_id(lag):
+def test_follows_the_demo_scene_under_one_id(lag, shared_models):
     scene = demo_scene(SMALL)
     answers = watch(new_crowd(), scene, lag=lag)
     score = score_ids(scene, map(tracked_boxes, answers))

@@ -6,11 +6,7 @@ import numpy as np
 import pytest
 from crowd_helpers import COLLINS, HOPPER, SMALL, ids_of, new_crowd, portrait, stay, watch
 
-from cbr_tracker_ros.core import State, TargetKind, create_tracker
-from cbr_tracker_ros.core.casebase.cases import Case, CaseBase
-from cbr_tracker_ros.core.casebase.link import CaseLink
-from cbr_tracker_ros.core.casebase.shipped import shipped_cases
-from cbr_tracker_ros.core.features.descriptor import describe
+from cbr_tracker_ros.core import State, create_tracker
 from cbr_tracker_ros.core.scenes.people import audience, comings_and_goings, crossing, taking_turns
 from cbr_tracker_ros.core.scenes.scene import Scene
 from cbr_tracker_ros.evaluation.identities import score_ids, tracked_boxes
@@ -26,14 +22,14 @@ def hopper_steps_out():
 
 
 @pytest.mark.parametrize("stage", [crossing, comings_and_goings, lambda people: taking_turns(people, [0, 1, 0, 1])])
-def test_ids_last_through_crossings_returns_and_a_stranger_in_the_seat(stage):
+def test_ids_last_through_crossings_returns_and_a_stranger_in_the_seat(stage, shared_models):
     scene = stage(both())
     score = score_ids(scene, map(tracked_boxes, watch(new_crowd(), scene)))
     assert (score.swaps, score.splits) == (0, 0)
     assert score.idf1 > 0.85
 
 
-def test_keeps_the_id_over_an_absence_of_an_hour():
+def test_keeps_the_id_over_an_absence_of_an_hour(shared_models):
     crowd, scene = new_crowd(), Scene([stay(HOPPER, 0, 1, 0.3), stay(HOPPER, 2, 3, 0.7, 0.35)], 3, SMALL)
     watch(crowd, scene, end=1)
     empty = scene.frame(45)
@@ -133,14 +129,16 @@ def test_ids_are_not_used_again_after_a_reset():
     assert ids_of(HOPPER, scene, watch(crowd, scene)) == {2}
 
 
-@pytest.mark.parametrize(("person", "ids"), [("hopper", [2, 3]), ("collins", [1, 3]), ("no cases left", [2, 3])])
-def test_a_forgotten_person_gets_a_new_id(person, ids):
-    scene, face = hopper_steps_out(), TargetKind.FACE
-    learned = [
-        Case(1000 + who, face, describe(scene.frame(30), scene.truth(30)[who], face), key, 1000 + who, True)
-        for who, key in [(HOPPER, "hopper"), (COLLINS, "collins")]
-    ]
-    crowd = new_crowd(CaseLink(CaseBase.of(shipped_cases(face) + learned)))
-    watch(crowd, scene, end=2.9)
-    crowd.forget(person)
+@pytest.mark.parametrize(("forgotten", "ids"), [(1, [2, 3]), (2, [1, 3])])
+def test_a_forgotten_person_gets_a_new_id_whether_absent_or_in_view(forgotten, ids, shared_models):
+    scene, crowd = hopper_steps_out(), new_crowd()
+    keys = {target.id: target.person for targets in watch(crowd, scene, end=2.9) for target in targets if target.person}
+    crowd.forget(keys[forgotten])
     assert list(tracked_boxes(watch(crowd, scene, start=2.9)[-1])) == ids
+
+
+def test_without_the_network_everybody_may_be_the_forgotten_person(no_models):
+    scene, crowd = hopper_steps_out(), new_crowd()
+    watch(crowd, scene, end=1)
+    crowd.forget("anybody")
+    assert list(tracked_boxes(watch(crowd, scene, 1, 1.5)[-1])) == [3, 4]

@@ -44,7 +44,7 @@ class Followers:
             parts = Parts(self._kind, link, self.detector)
             return TrackerFollower(tracker_class(self._tracker)(parts), parts, anchor, frame, place)
         if self.faces:
-            return FaceFollower(frame, place, link, anchor)
+            return FaceFollower(frame, place, link, anchor, sweeps=not self.embedder)
         from cbr_tracker_ros.core.objects.follower import ObjectFollower
 
         return ObjectFollower(frame, place.box, self.link, track)

@@ -1,6 +1,8 @@
 """Follow a face from frame to frame: a correlation filter, held to the face by the cases and the detector."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,7 @@ from cbr_tracker_ros.core.fusion.localiser import Localiser, Peak
 from cbr_tracker_ros.core.fusion.reuse import reuse
 from cbr_tracker_ros.core.fusion.rotated_box import RotatedBox
 from cbr_tracker_ros.core.fusion.scale import ScaleEstimator
+from cbr_tracker_ros.core.objects.sweep import sweep
 from cbr_tracker_ros.core.result import CONFIDENT, TargetKind
 
 # Seconds between the detector's looks, while the filter is sure of the face and while it is not.
@@ -27,15 +30,23 @@ _SURE = 0.8  # the confidence from which a look is remembered for long
 _ADAPTING = 1.0  # seconds for which the filter adapts to a guess, which may be the face turning fast
 _USUAL_RATE = 0.03  # at which the usual responses follow the newest ones
 _VIEWS, _NOVEL = 128, 0.8  # a view more like a remembered one than this adds nothing
+_SWEPT, _LEAD = 8, 0.1  # windows in one search, and the merit by which another place must be the better one
+_BARELY_A_FACE = 0.15  # how far a face's similarity to the cases may fall short of being covered by one
 _SEARCHED, _SIZE_CHANGE = 4.0, 0.4  # the side of a search in the target's, and the logarithm of a plausible growth
 
 
 class FaceFollower:
-    """Without an `anchor` to the detector, the cases alone say whether the box holds a face."""
+    """Without an `anchor` to the detector, the cases alone say whether the box holds a face.
 
-    def __init__(self, frame: Frame, place: RotatedBox, link: CaseLink, anchor: FaceAnchor | None) -> None:
+    With `sweeps`, it searches the whole frame for a face that has long been missing, since no scan could recognise it.
+    """
+
+    def __init__(
+        self, frame: Frame, place: RotatedBox, link: CaseLink, anchor: FaceAnchor | None, *, sweeps: bool
+    ) -> None:
         self.model = "face" if anchor else "face_without_detector"
-        self._link, self._anchor = link, anchor
+        self._link, self._anchor, self._sweeps = link, anchor, sweeps
+        self._sweep: Iterator[Box] | None = None
         self.place = self._before = self._last_present = place
         self._localiser, self._scale, self._glide = Localiser(frame, place), ScaleEstimator(frame, place), Glide()
         self._views = _view_at(frame, place).descriptor[None]
@@ -76,7 +87,7 @@ class FaceFollower:
             self._localiser.adapt(peak.window, place)
         self.place = self._scale.refine(frame, place, self._strength(peak))
         if confidence >= CONFIDENT:
-            self._last_present = self.place
+            self._last_present, self._sweep = self.place, None
         if confidence >= (CONFIDENT if self._score else _SURE):
             self._remember(view)
         if confidence >= _SURE:
@@ -119,7 +130,7 @@ class FaceFollower:
         if self._anchor:
             return self._note(self._anchor.face_at(frame, place))
         match = self._link.cases.retrieve(_view_at(frame, place))
-        score = case_confidence(match.similarity + 0.15) if match else 0.0
+        score = case_confidence(match.similarity + _BARELY_A_FACE) if match else 0.0
         return self._note(Detection(place.upright(), score) if score >= CONFIDENT else None)
 
     def _note(self, face: Detection | None) -> Detection | None:
@@ -134,8 +145,12 @@ class FaceFollower:
                 place = self._anchor.place_of(face)
                 if abs(math.log(place.box.side / last.box.side)) < _SIZE_CHANGE:
                     return self._localiser.locate(frame, place)._replace(place=place), self._note(face)
-        again = self._localiser.locate(frame, last, near=False)
-        return max(followed, again, key=lambda peak: peak.merit - 0.1 * (peak is again)), None
+        places = [last]
+        if self._sweeps and self._absence >= _ADAPTING:
+            self._sweep = self._sweep or sweep(Box.of_frame(frame), last.box, self._localiser.reach)
+            places += map(RotatedBox, islice(self._sweep, _SWEPT))
+        best = max((self._localiser.locate(frame, place, near=False) for place in places), key=lambda peak: peak.merit)
+        return best if best.merit > followed.merit + _LEAD else followed, None
 
     def _pulled(self, place: RotatedBox, face: Detection) -> RotatedBox:
         if self._anchor:
