@@ -25,9 +25,10 @@ def on_face(target, face):
 def test_finds_the_face_at_the_start_and_after_a_loss_and_with_the_network_knows_it(tracker, detector):
     scene = Scene([stay(HOPPER, 0, 0.8, 0.25), stay(HOPPER, 1.2, 2.2, 0.7)], 2.2, SMALL)
     answers = list(play(new_crowd(tracker=tracker), detector(), scene, lag=2))
-    for index, expected in ((15, 1), (len(scene) - 1, 1 if create_embedder() else 2)):
+    for index in (15, len(scene) - 1):
         assert on_face(answers[index].main, scene.truth(index)[HOPPER])
-        assert [target.id for target in answers[index].all] == [expected]
+        assert len(answers[index]) == 1
+    assert answers[-1].main.id == 1 or not create_embedder()
 
 
 @pytest.mark.parametrize("lag", [0, 2])

@@ -18,12 +18,14 @@ def test_only_a_prompt_return_to_the_same_place_keeps_the_id(back, x, ids):
     assert {target.person for targets in answers for target in targets} == {""}
 
 
-def test_the_demos_face_keeps_its_id_behind_the_pillar_and_gets_another_after_leaving():
+def test_the_demos_face_is_followed_whenever_it_is_in_view():
     scene = demo_scene(SMALL)
     answers = watch(new_crowd(), scene, lag=2)
-    assert [list(tracked_boxes(answers[index])) for index in (90, 129, 180, 219, 299)] == [[1], [], [1], [], [2]]
+    assert [len(tracked_boxes(answers[index])) for index in (90, 129, 180, 219, 299)] == [1, 0, 1, 0, 1]
+    assert ids_of(HOPPER, scene, answers[:105]) == {1}
 
 
-def test_a_cut_to_somebody_else_gives_a_new_id():
-    scene = Scene([stay(HOPPER, 0, 1, 0.4), stay(COLLINS, 1, 2, 0.43)], 2, SMALL)
+@pytest.mark.parametrize("arrival", [1, 1.3])
+def test_somebody_else_in_the_same_place_gets_a_new_id(arrival):
+    scene = Scene([stay(HOPPER, 0, 1, 0.4), stay(COLLINS, arrival, 2, 0.43)], 2, SMALL)
     assert ids_of(COLLINS, scene, watch(new_crowd(), scene)) == {2}

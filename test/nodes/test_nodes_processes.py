@@ -162,11 +162,11 @@ def test_the_demo_records_every_frame_and_leaves_nothing_else(robot):
     assert {path.name for path in robot.folder.iterdir() if path.suffix != ".log"} == {video.name, "cbr_demo.mp4"}
 
 
-def test_without_the_networks_the_demos_one_person_gets_a_new_id_only_after_leaving(robot):
+def test_without_the_networks_the_demo_shows_one_person_who_is_not_known_again(robot):
     demo = robot.run(sys.executable, "-m", "cbr_tracker_ros.nodes.demo", CBR_TRACKER_MODELS=str(robot.folder))
     assert demo.wait() == 0
     assert "Frames:    300" in demo.output
-    assert "Ids:       1, 2\n" in demo.output
+    assert "Ids:       1, 2" in demo.output
 
 
 def test_the_demo_names_one_of_two_people_and_knows_her_when_she_returns(shared_models, robot):

@@ -23,11 +23,12 @@ _UNMET = 6  # people who count in the prior beside the missing ones, or the firs
 # Strangers in one room resemble each other. Two perfect looks, which leave one person ample margin, forfeit this much.
 _LOOKALIKE = 4.0
 _SPOILT = 3.0  # the chance that a look is spoilt is this power of the detector's doubt
-_MERGE_MARGIN = 1.0  # the further log-odds that it takes to change an id
+_ALIKE, _UNLIKE = 0.7, 10.0  # a similarity of descriptors, and the log-odds lost for each unit below it
+_MERGE_MARGIN = 2.0  # the further log-odds that it takes to change an id
 
 
 class Candidate(NamedTuple):
-    """A detection, its view if the identity network has looked, and the tracks whose boxes were on it."""
+    """A detection, its view if its owner was in question, and the tracks whose boxes were on it."""
 
     detection: Detection
     look: View | None
@@ -74,7 +75,7 @@ def associate(candidates: Sequence[Candidate], tracks: Sequence[Track], seconds:
 
 def nearness(track: Track, face: Box) -> float:
     """The log-odds, by place and size alone, that a face is that of a missing track."""
-    return min(track.continuity.odds, BROKEN) + move_odds(track.box, face, track.absence)
+    return min(track.continuity.odds, BROKEN) + move_odds(track.last_box, face, track.absence)
 
 
 class _Columns:
@@ -98,11 +99,15 @@ class _Columns:
     def _prior_by_place(self, track: Track, candidate: Candidate) -> float:
         """Continuity, for a track that holds the face, and nearness for one that is free to take it."""
         box, continuity = candidate.detection.box, track.continuity
-        if track in candidate.holders and not track.absence:
-            unquestioned = continuity.checked and not candidate.look
-            return (UNBROKEN if unquestioned else continuity.odds) + candidate.holders[track].overlap(box) - 0.5
+        if track in candidate.holders and (track.tracking or not track.absence):
+            return (continuity.odds if candidate.look else UNBROKEN) + candidate.holders[track].overlap(box) - 0.5
         busy, awaits_check = track.tracking and track in self._held, continuity.open and not candidate.look
-        return _NEVER if busy or awaits_check or not track.sightings else nearness(track, box)
+        if busy or awaits_check or not track.sightings:
+            return _NEVER
+        # Without the network, the descriptor can speak against a return, though never for one.
+        if candidate.look and not continuity.checked and track.descriptor is not None:
+            return nearness(track, box) - _UNLIKE * max(_ALIKE - float(track.descriptor @ candidate.look.descriptor), 0)
+        return nearness(track, box)
 
     def evidence_of(self, candidate: Candidate) -> Odds:
         """The less sure the detector is, the likelier a blur or a hand, which would make anybody look a stranger."""

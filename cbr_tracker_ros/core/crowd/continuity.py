@@ -21,7 +21,7 @@ _USUAL_MOVE = 1.0  # the log-odds of a move that the follower still explains
 # These are the changes between two frames of a still face and of a restless one.
 _STILL, _RESTLESS, _USUAL_RATE = 0.01, 0.04, 0.2
 # From the first of these multiples of the usual change to the second, an abrupt one leaves fewer and fewer log-odds.
-_ABRUPT, _LEFT = (5.0, 12.0), (UNBROKEN, -4.0)
+_ABRUPT, _LEFT = (6.0, 15.0), (UNBROKEN, -4.0)
 # Seconds between checks. While there is something to learn, each wait is so many times the one before.
 _QUICKEST, _BACKOFF, _SLOWEST = 0.15, 3.0, 5.0
 # This much change since the last check asks for another, after a wait that grows with restlessness.
@@ -37,7 +37,7 @@ def move_odds(before: Box, after: Box, seconds: float) -> float:
 
 
 class Continuity:
-    """With `checked`, a break stays `open` until the identity network has answered. While it works, no id is claimed.
+    """A break stays `open` until it is confirmed. `checked`: the identity network does that, and is waited for.
 
     odds: the log-odds that the box holds the track's own person, if it holds anybody.
     """
@@ -52,7 +52,7 @@ class Continuity:
 
     @property
     def chance(self) -> float:
-        awaited = self.open and self._withheld and self._asked_at >= self._broken_at
+        awaited = self.open and self._withheld and (self._asked_at >= self._broken_at or not self.checked)
         return chance(min(self.odds, -0.1) if awaited else self.odds)
 
     @property
@@ -66,7 +66,7 @@ class Continuity:
 
     def update(self, window: Floats | None, move: float, now: float, step: float, absence: float) -> None:
         """`window` shows the box in a new frame, while there is one, and `move` is what `move_odds` makes of that."""
-        self.odds += -_DECAY * step if absence else _RECOVERY * step + min(move + _USUAL_MOVE, 0)
+        self.odds += (-_DECAY if absence else _RECOVERY) * step + min(move + _USUAL_MOVE, 0)
         self.odds = min(self.odds, UNBROKEN)
         self._window, usual = window, _RESTLESS if window is None else self._usual_change
         change, self._last = self._change_from(self._last) - move, None if window is None else template_in(window)
@@ -75,8 +75,14 @@ class Continuity:
             self._break(now, BROKEN, withhold=False)
         if absence > _BLINK or move < BROKEN - UNBROKEN:
             self._break(now, BROKEN)
-        if (multiple := change / (usual + _STILL)) > _ABRUPT[0]:
+            self.open = True
+        if absence <= _BLINK and (multiple := change / (usual + _STILL)) > _ABRUPT[0]:
             self._break(now, float(np.interp(multiple, _ABRUPT, _LEFT)))
+
+    def note_hidden(self, absence: float, step: float) -> None:
+        """The box holds no face. Once that has lasted, the change that hid it was no cut to somebody else."""
+        if absence - step <= _BLINK < absence and not self.refuted:
+            self.odds = BROKEN
 
     def wants_check(self, now: float, *, eager: bool) -> bool:
         """`eager`: little is known of the person."""

@@ -84,7 +84,7 @@ class Crowd:
             track.update(frame, now)
         self._check(frame)
         self._associate()
-        tracks.prune(self._main.track)
+        tracks.review(self._main.track, now)
         self._plan_scan(frame)
 
     def wants_detection(self) -> bool:

@@ -45,7 +45,7 @@ class Scans:
         return len(self._waiting)
 
     def put(self, scan: Scan, questioned: Sequence[Detection]) -> None:
-        if self._executor and questioned:
+        if self._executor and self._embedder and questioned:
             self._waiting.append(self._executor.submit(self._with_looks, scan, questioned))
         else:
             self._waiting.append(Future())
@@ -62,10 +62,8 @@ class Scans:
     def _with_looks(self, scan: Scan, questioned: Sequence[Detection]) -> Scan:
         return scan._replace(faces={**scan.faces, **{face: self._look(scan.frame, face) for face in questioned}})
 
-    def _look(self, frame: Frame, face: Detection) -> View | None:
-        if self._embedder is None or face.landmarks is None:
-            return None
+    def _look(self, frame: Frame, face: Detection) -> View:
         view = describe(frame, face.box.turned(face.roll), TargetKind.FACE, face.roll)
-        if quality_of(face) < _WORTH_EMBEDDING:
+        if self._embedder is None or face.landmarks is None or quality_of(face) < _WORTH_EMBEDDING:
             return view
         return replace(view, face=embed(self._embedder, align(frame, face.landmarks), face))

@@ -34,10 +34,11 @@ class Track:
 
     id:      0 while it is tentative, and nobody is told of it.
     chosen:  named by the user, so its follower goes on searching while it is lost.
-    absence: the seconds for which it has not been tracking.
+    absence: the seconds for which it has not been tracking, and `last_box` where it was before that.
     seen:    when the detector last saw it, and `sightings` how often it has.
     met:     the tracks that one scan saw beside it, which are therefore other people.
     origins: for the tracks that it might have continued when it began, the prior log-odds of that.
+    descriptor: of the last face that a scan gave it without an embedding.
     face:    the detector's face in the current frame, if it looked.
     """
 
@@ -51,6 +52,7 @@ class Track:
         self.face: Detection | None = None
         self.met: WeakSet[Track] = WeakSet()
         self.origins: WeakKeyDictionary[Track, float] = WeakKeyDictionary()
+        self.descriptor: Floats | None = None
         self.successor: Track | None = None
         self.follower: Follower | None = None
         self.cues: tuple[float, ...] = ()
@@ -89,11 +91,12 @@ class Track:
         """Follow a user's box or a detected face, with a follower that knows nothing else."""
         self.follower = self._followers.create(frame, target, self._key, self.person.own_link)
         self.box, self.absence, self.seen = self.follower.box, 0.0, self._now
+        self.last_box = self.box
         self._restore(frame)
 
     def update(self, frame: Frame, now: float) -> None:
         step, self._now, self.face = now - self._now, now, None
-        self.absence = 0.0 if self.tracking else self.absence + step
+        self.absence, self.last_box = (0.0, self.box) if self.tracking else (self.absence + step, self.last_box)
         if self.state is State.LOST and not self.chosen:
             self.stop()
         if self.follower is None:
@@ -103,10 +106,7 @@ class Track:
         self._present = self._presence.update(seen.cues if seen else None, step)
         self.cues, self._match = (seen.cues, seen.match) if seen else (self.cues, self._match)
         if self._followers.faces:
-            move = move_odds(self.box, self.follower.box, step)
-            self.continuity.update(self._window(frame), move, now, step, self.absence)
-            if seen and seen.familiar and not self.continuity.checked:  # the best evidence without the network
-                self.continuity.confirm(UNBROKEN, now)
+            self._carry_on(frame, step, familiar=bool(seen and seen.familiar))
         self.follower.learn(frame, self.confidence)
         if seen and self.tracking:
             self._followers.report(self._key, seen)
@@ -158,7 +158,7 @@ class Track:
         self.born, other.successor = min(self.born, other.born), self
 
     def rescale(self, fx: float, fy: float) -> None:
-        self.box = self.box.rescaled(fx, fy)
+        self.box, self.last_box = self.box.rescaled(fx, fy), self.last_box.rescaled(fx, fy)
         self.continuity.update(None, 0.0, self._now, 0.0, 0.0)
         if self.follower:
             self.follower.rescale(fx, fy)
@@ -171,6 +171,16 @@ class Track:
         if landmarks is not None and self.tracking and self._now <= until:
             placed = np.asarray(landmarks * (box.w, box.h) + box.centre, np.float32)
         return Target(self.id, result, placed, person.key, person.name, person.certainty * self.continuity.chance)
+
+    def _carry_on(self, frame: Frame, step: float, *, familiar: bool) -> None:
+        """Weigh whether the follower's new box shows the same person as the last."""
+        box, present = cast(Follower, self.follower).box, self._present >= CONFIDENT
+        move = move_odds(self.last_box, box, self.absence or step) if present else 0.0
+        self.continuity.update(self._window(frame), move, self._now, step, self.absence)
+        if not present:
+            self.continuity.note_hidden(self.absence, step)
+        elif familiar and not self.continuity.checked:  # the best evidence without the network
+            self.continuity.confirm(UNBROKEN, self._now)
 
     def _confirm(self, frame: Frame, face: Detection | None) -> None:
         """Note what the detector saw, and have it look now if a check needs its landmarks."""

@@ -14,7 +14,7 @@ from cbr_tracker_ros.core.fusion.anchor import ON_THE_FACE
 from cbr_tracker_ros.core.result import State
 
 # A new track stays tentative for up to so many seconds, until no missing person is within these log-odds of it.
-_TENTATIVE, _CLEAR_LEAD = 0.25, 2.0
+_TENTATIVE, _CLEAR_LEAD = 0.3, 2.0
 _ORIGINS_LAST = 1.0  # seconds in which a new track may prove to continue another
 _FACES_TRIED = 2  # in one scan, for a target that is followed alone
 
@@ -59,6 +59,8 @@ class Tracks:
 
     def questioned(self, faces: Sequence[Detection], moment: Moment) -> list[Detection]:
         """The faces that are worth the identity network's time."""
+        if not self._followers.embedder:
+            return list(faces)
         missing = [track for track in self.all if not track.tracking]
         held, free = [], []
         for face in faces:
@@ -77,8 +79,7 @@ class Tracks:
     def assign(self, scan: Scan, now: float) -> None:
         """Give each face to its track, or start one."""
         candidates = [Candidate(face, look, self.holders(face.box, scan.moment)) for face, look in scan.faces.items()]
-        if self._followers.embedder:
-            candidates = [each for each in candidates if each.look or any(track.tracking for track in each.holders)]
+        candidates = [each for each in candidates if each.look or any(track.tracking for track in each.holders)]
         assignments = associate(candidates, self.all, scan.moment.seconds) if candidates else []
         taken = {assignment.track for assignment in assignments}
         present: set[Track] = set()
@@ -98,8 +99,11 @@ class Tracks:
         for track in present:
             track.met |= present - {track}
 
-    def prune(self, main: Track | None) -> None:
-        """Drop the tentative tracks that are lost, and keep within the limits."""
+    def review(self, main: Track | None, now: float) -> None:
+        """Confirm the tentative tracks that have waited long enough, drop the lost ones, and keep within the limits."""
+        for track in self.all:
+            if not track.id and track.tracking and track.sightings > 1 and now - track.born >= _TENTATIVE:
+                self.confirm(track)
         for track in sorted(self.in_view(), key=lambda track: track is not main)[self.settings.max_targets :]:
             track.stop()
         absent = [track for track in self.all if not track.following and track is not main]
@@ -119,6 +123,8 @@ class Tracks:
         track.take(scan.frame, face, seconds, holders.get(track))
         if look and look.face:
             track.person.see(look, seconds)
+        elif look:
+            track.descriptor = look.descriptor
         if look and track not in holders:
             track.continuity.note_check(seconds)
         if now - track.born > _ORIGINS_LAST:
@@ -126,8 +132,7 @@ class Tracks:
         if assignment.track is None:
             track.origins.update((other, odds) for other, odds in assignment.priors.items() if odds > -_CLEAR_LEAD)
             track.look(scan.frame)  # a second opinion, at another scale
-        judged = bool(look) or not self._followers.embedder
-        if judged and assignment.track:
+        if look and assignment.track:
             track.continuity.confirm(assignment.odds, seconds)
-        if track.sightings > 1 and ((judged and assignment.lead >= _CLEAR_LEAD) or now - track.born >= _TENTATIVE):
+        if track.sightings > 1 and look and assignment.lead >= _CLEAR_LEAD:
             self.confirm(track)

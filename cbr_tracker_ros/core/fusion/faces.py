@@ -30,7 +30,7 @@ _SURE = 0.8  # the confidence from which a look is remembered for long
 _ADAPTING = 1.0  # seconds for which the filter adapts to a guess, which may be the face turning fast
 _USUAL_RATE = 0.03  # at which the usual responses follow the newest ones
 _VIEWS, _NOVEL = 128, 0.8  # a view more like a remembered one than this adds nothing
-_SWEPT, _LEAD = 8, 0.1  # windows in one search, and the merit by which another place must be the better one
+_SWEPT, _LEAD = 8, 0.1  # windows in one search, and the response by which another place must be the better one
 _BARELY_A_FACE = 0.15  # how far a face's similarity to the cases may fall short of being covered by one
 _SEARCHED, _SIZE_CHANGE = 4.0, 0.4  # the side of a search in the target's, and the logarithm of a plausible growth
 
@@ -124,7 +124,8 @@ class FaceFollower:
         if self._unlooked < min(every, _DETECT_EVERY) and self._weak <= was_weak:
             return peak, None
         face = self._look(frame, peak.place)
-        return self._search(frame, peak) if self._weak and not face else (peak, face)
+        astray = self._weak or (self._sweeps and self._absence >= _ADAPTING)
+        return self._search(frame, peak) if astray and not face else (peak, face)
 
     def _look(self, frame: Frame, place: RotatedBox) -> Detection | None:
         if self._anchor:
@@ -150,7 +151,7 @@ class FaceFollower:
             self._sweep = self._sweep or sweep(Box.of_frame(frame), last.box, self._localiser.reach)
             places += map(RotatedBox, islice(self._sweep, _SWEPT))
         best = max((self._localiser.locate(frame, place, near=False) for place in places), key=lambda peak: peak.merit)
-        return best if best.merit > followed.merit + _LEAD else followed, None
+        return best if best.long_term > followed.long_term + _LEAD else followed, None
 
     def _pulled(self, place: RotatedBox, face: Detection) -> RotatedBox:
         if self._anchor:
@@ -159,13 +160,15 @@ class FaceFollower:
         return place
 
     def _cues(self, frame: Frame, peak: Peak, view: View, own: float, to_case: float) -> tuple[float, ...]:
+        inside = peak.place.box.share_inside(Box.of_frame(frame)) * (not view.blank)
+        shown = min(2 * inside, 1.0)  # beyond the image, a view only repeats its edge
         return (
             *np.minimum(_responses(peak) / self._usual, 1.2).tolist(),
-            own,
-            min(to_case, 0.5),
+            own * shown,
+            min(to_case, 0.5) * shown,
             self._localiser.foreground,
             max(self._score - 0.5, 0.0),
-            peak.place.box.share_inside(Box.of_frame(frame)) * (not view.blank),
+            inside,
         )
 
     def _strength(self, peak: Peak) -> float:
