@@ -18,6 +18,7 @@ from cbr_tracker_ros.core.identity.verifier import log_prior, log_ratios
 Odds = NDArray[np.float64]
 
 _NEVER = -1e3
+_NEIGHBOUR = 1.0  # the log-odds that a place loses once the box has left the face, as others stand there too
 _SLIPPED = 0.5  # seconds without the detector's word, after which a track's person may be anywhere
 _UNMET = 6  # people who count in the prior beside the missing ones, or the first few strangers would pass too easily
 # Strangers in one room resemble each other. Two perfect looks, which leave one person ample margin, forfeit this much.
@@ -75,7 +76,7 @@ def associate(candidates: Sequence[Candidate], tracks: Sequence[Track], seconds:
 
 def nearness(track: Track, face: Box) -> float:
     """The log-odds, by place and size alone, that a face is that of a missing track."""
-    return min(track.continuity.odds, BROKEN) + move_odds(track.last_box, face, track.absence)
+    return min(track.continuity.odds, BROKEN) - _NEIGHBOUR + move_odds(track.last_box, face, track.absence)
 
 
 class _Columns:
@@ -104,9 +105,10 @@ class _Columns:
         busy, awaits_check = track.tracking and track in self._held, continuity.open and not candidate.look
         if busy or awaits_check or not track.sightings:
             return _NEVER
-        # Without the network, the descriptor can speak against a return, though never for one.
+        # Without the network, a return must look much as before.
         if candidate.look and not continuity.checked and track.descriptor is not None:
-            return nearness(track, box) - _UNLIKE * max(_ALIKE - float(track.descriptor @ candidate.look.descriptor), 0)
+            alike = _UNLIKE * (float(track.descriptor @ candidate.look.descriptor) - _ALIKE)
+            return nearness(track, box) + min(alike, _NEIGHBOUR)
         return nearness(track, box)
 
     def evidence_of(self, candidate: Candidate) -> Odds:

@@ -85,14 +85,16 @@ class Tracks:
         present: set[Track] = set()
         for assignment in assignments:
             track, duplicate = assignment.track, assignment.duplicate
+            if track is None and assignment.candidate.detection.score < self.settings.min_score:
+                continue  # too unsure a face to be somebody new, or to refute anybody
             if track and duplicate and duplicate not in taken:
                 taken.add(duplicate)
                 track = self._merge(track, duplicate)
             for holder in assignment.candidate.holders:
                 if holder is not track and holder not in taken:
                     holder.refute()
-            if track is None and not self.closed and assignment.candidate.detection.score >= self.settings.min_score:
-                track = self.add(now) if len(self.in_view()) < self.settings.max_targets else None
+            if track is None and not self.closed and len(self.in_view()) < self.settings.max_targets:
+                track = self.add(now)
             if track:
                 self._take(track, scan, assignment, now)
                 present.add(track)
