@@ -49,7 +49,7 @@ class Localiser:
         self._samples = [Window.around(frame, place, self.reach).spectrum]
         self._filter = CorrelationFilter(self._samples[0], self.reach)
         inside = centred_mask((_LABEL_SIDE, _LABEL_SIDE), _LABEL_CONTEXT)
-        self._labeller = Labeller(_surroundings(frame, place), inside, _COLOUR_ANCHOR)
+        self.labeller = Labeller(_surroundings(frame, place), inside, _COLOUR_ANCHOR)
         self._core = [int(0.8 * CELLS / side) | 1 for side in self.reach]  # the target's middle, in cells
         self._label_of_cell = _label_of_cell(self.reach)
         self._updates = 0
@@ -63,7 +63,7 @@ class Localiser:
         short_term, long_term = self._filter.responses(window.spectrum)
         share = _LONG_TERM_ADAPTED if adapted else _LONG_TERM_NEAR if near else _LONG_TERM_FAR
         response = np.asarray(cv2.addWeighted(short_term, 1 - share, long_term, share, 0), np.float32)
-        colour = cv2.blur(self._labeller.likelihood(window.picture), self._core).take(_CENTRE_FIRST)
+        colour = cv2.blur(self.labeller.likelihood(window.picture), self._core).take(_CENTRE_FIRST)
         merit = cv2.scaleAdd(colour, _COLOUR_SHARE, response)
         best = int((merit * _NEAR if near else merit).argmax())
         across, down = peak(response, *divmod(best, CELLS))
@@ -92,10 +92,10 @@ class Localiser:
         self._filter.learn([window.centred_on(place)])
 
     def _relabel(self, surroundings: Frame) -> None:
-        labels = np.asarray(cv2.blur(self._labeller.label(surroundings), (3, 3)), np.float32).take(self._label_of_cell)
+        labels = np.asarray(cv2.blur(self.labeller.label(surroundings), (3, 3)), np.float32).take(self._label_of_cell)
         self._filter.confine(1 - _LABEL_WEIGHT * (1 - labels))
-        self._labeller.learn(surroundings, _COLOUR_RATE)
-        self.foreground = self._labeller.foreground
+        self.labeller.learn(surroundings, _COLOUR_RATE)
+        self.foreground = self.labeller.foreground
 
 
 def _surroundings(frame: Frame, place: RotatedBox) -> Frame:

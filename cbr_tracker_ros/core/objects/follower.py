@@ -20,7 +20,7 @@ from cbr_tracker_ros.core.objects.baseline import Baseline
 from cbr_tracker_ros.core.objects.gallery import Appearance, Gallery
 from cbr_tracker_ros.core.objects.nanotrack import NARROW, create_network
 from cbr_tracker_ros.core.objects.reviser import LONGEST_WAIT, Reviser, revised
-from cbr_tracker_ros.core.objects.siamese import Proposal
+from cbr_tracker_ros.core.objects.siamese import Proposal, Siamese
 from cbr_tracker_ros.core.objects.sweep import sweep
 from cbr_tracker_ros.core.result import CONFIDENT
 
@@ -28,7 +28,7 @@ _COMPARE_EVERY = 0.06  # seconds between two comparisons with the gallery, where
 _JUST_LOST = 0.5  # seconds of absence in which the target may only be changing fast
 _SWERVE = 0.4  # sides; a box that ends this far from its course may have jumped to something else
 _SURE = 0.8  # the confidence from which a view is remembered for long
-_LIKELY = 0.8  # the score from which the network's box is worth following, whatever the confidence
+_IN_VIEW = 0.9  # the share of a box that must lie in the frame for that
 _SAME_THING = 0.5  # an overlap of two boxes
 _SIZE_RATE = 0.1  # at which the size filter learns
 _SWEPT = 3  # windows in one frame, unless the network is busy with a likely box
@@ -46,7 +46,7 @@ class Candidate(NamedTuple):
 
     @property
     def likely(self) -> bool:
-        return self.proposal is not None and self.proposal.score >= _LIKELY
+        return self.proposal is not None and self.proposal.likely
 
 
 class ObjectFollower:
@@ -55,8 +55,8 @@ class ObjectFollower:
     def __init__(self, frame: Frame, box: Box, link: CaseLink, track: str) -> None:
         network, self.place = create_network(), RotatedBox(box)
         self.model = "object" if network else "object_without_network"
-        self._reviser = Reviser(network, frame, box) if network else None
         self._localiser, self._gallery = Localiser(frame, self.place), Gallery(frame, self.place, link, track)
+        self._reviser = Reviser(Siamese(network, frame, box, self._localiser.labeller)) if network else None
         self._scale = ShapeFilter(SIZE, frame, self.place) if network else ScaleEstimator(frame, self.place)
         self._response, self._similarity, self._learned = Baseline(), Baseline(), 0
         self._last_sure = box
@@ -73,7 +73,7 @@ class ObjectFollower:
         self._step, self._since_look, self._absence = step, self._since_look + step, absence
         seen = self._follow(frame)
         self._velocity = (self._velocity + self.place.offset_of(seen.place)) / 2
-        if absence and (other := self._redetect(frame, seen)):
+        if absence > (_JUST_LOST if seen.likely else 0.0) and (other := self._redetect(frame, seen)):
             seen, self._velocity = other, np.zeros(2)
         self._seen, self.place = seen, seen.place
         return Observation(self._cues(frame, seen), seen.appearance.view, seen.appearance.match)
@@ -149,8 +149,11 @@ class ObjectFollower:
 
     def _retain(self, frame: Frame, seen: Candidate) -> None:
         self._last_sure = seen.place.box
-        needed = self._gallery.teaches or not self._reviser
-        if needed and not self._since_look and seen.place.box.share_inside(Box.of_frame(frame)) > 0.9:
+        if self._since_look or seen.place.box.share_inside(Box.of_frame(frame)) < _IN_VIEW:
+            return
+        if self._reviser:
+            self._reviser.retain(frame, seen.place.box)
+        if self._gallery.teaches or not self._reviser:
             self._gallery.retain(frame, seen.place, seen.appearance)
 
     def _cues(self, frame: Frame, seen: Candidate) -> tuple[float, ...]:

@@ -15,8 +15,8 @@ from cbr_tracker_ros.core.features.window import as_colour, cut
 from cbr_tracker_ros.core.frame import Floats, Frame
 from cbr_tracker_ros.core.models import NANOTRACK_BACKBONE, NANOTRACK_HEAD, models_folder, remedy_for, start_session
 
-#: Cells along the side of a search. The network was trained on the wide one; the narrow one takes 40% of the time.
-NARROW, WIDE = 10, 16
+#: Cells along the side of a search. The network was trained on the wide one; the time goes with the area.
+NARROW, MEDIUM, WIDE = 10, 12, 16
 _TEMPLATE_CELLS, _STRIDE = 8, 16
 _EMBEDDED = (-0.3, 0.0, 0.3)  # of a box's side, from its centre
 
@@ -49,7 +49,7 @@ class NanoTrack:
 
     def __init__(self, backbone: bytes, head: bytes) -> None:
         self._backbone = start_session(_with_free_size(backbone))
-        self._heads = {cells: start_session(_resized(head, cells)) for cells in (NARROW, WIDE)}
+        self._heads = {cells: start_session(_resized(head, cells)) for cells in (NARROW, MEDIUM, WIDE)}
 
     def template(self, frame: Frame, box: Box) -> Floats:
         """(1, 96, 8, 8)."""
