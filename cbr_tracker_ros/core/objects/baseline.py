@@ -3,7 +3,8 @@
 _WEAK = 0.6  # the share of its recent response below which the filter is in doubt
 _RECENT_TIME, _USUAL_TIME = 0.7, 5.0  # seconds
 _FIRST_DEVIATION, _FIRST_WEIGHT = 0.1, 5  # the deviation that is assumed, and for how many frames that counts
-_LEAST_DEVIATION, _MOST_DEVIATIONS = 0.02, 12.0
+_LEAST_DEVIATION = 0.02
+_DEVIATIONS = 12.0  # in a fall of 1
 
 
 class Baseline:
@@ -16,8 +17,8 @@ class Baseline:
         return response < _WEAK * self._recent
 
     def fall(self, response: float) -> float:
-        """From 0 to 1: how far the response lies below its mean."""
-        return min(max((self._mean - response) / (self._deviation + _LEAST_DEVIATION) / _MOST_DEVIATIONS, 0.0), 1.0)
+        """How far the response lies below its mean."""
+        return max(self._mean - response, 0.0) / (self._deviation + _LEAST_DEVIATION) / _DEVIATIONS
 
     def learn(self, response: float, step: float, *, sure: bool) -> None:
         self._recent += max(step / (_RECENT_TIME + step), 1 / (self._count + 2)) * (response - self._recent)

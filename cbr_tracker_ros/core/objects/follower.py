@@ -29,6 +29,7 @@ _JUST_LOST = 0.5  # seconds of absence in which the target may only be changing 
 _SWERVE = 0.4  # sides; a box that ends this far from its course may have jumped to something else
 _SURE = 0.8  # the confidence from which a view is remembered for long
 _IN_VIEW = 0.9  # the share of a box that must lie in the frame for that
+_OTHER_THING = 0.5  # a fall of the similarity
 _SAME_THING = 0.5  # an overlap of two boxes
 _SIZE_RATE = 0.1  # at which the size filter learns
 _SWEPT = 3  # windows in one frame, unless the network is busy with a likely box
@@ -91,7 +92,7 @@ class ObjectFollower:
             self._similarity.learn(seen.appearance.to_known, self._step, sure=confidence >= _SURE)
             if not self._response.is_weak(seen.peak.short_term):
                 self.place = self._resized(frame, seen.place)
-        elif seen.likely if self._reviser else self._absence < _JUST_LOST:
+        elif self._may_be_changing(seen):
             self._localiser.adapt(seen.peak.window, seen.place)
 
     def rescale(self, fx: float, fy: float) -> None:
@@ -140,6 +141,11 @@ class ObjectFollower:
         place = _within(frame, place)
         return Candidate(place, peak, proposal, self._gallery.compare(frame, place))
 
+    def _may_be_changing(self, seen: Candidate) -> bool:
+        """Whether a doubtful view is worth following. A filter that learned a lookalike would vouch for it."""
+        plausible = self._similarity.fall(seen.appearance.to_known) < _OTHER_THING
+        return plausible and (seen.likely if self._reviser else self._absence < _JUST_LOST)
+
     def _resized(self, frame: Frame, place: RotatedBox) -> RotatedBox:
         """Beside the network, a filter follows the size only of a target that keeps its shape between two looks."""
         if isinstance(self._scale, ScaleEstimator):
@@ -160,8 +166,10 @@ class ObjectFollower:
         _, peak, proposal, appearance = seen
         inside = seen.place.box.share_inside(Box.of_frame(frame)) * (not appearance.view.blank)
         own = (proposal.certainty, proposal.similarity) if proposal else (peak.colour, appearance.to_retained)
-        unlike = self._similarity.fall(appearance.to_known) ** 2 * (self._absence > 0)
-        return self._response.fall(peak.short_term), unlike, appearance.to_known, inside, *own
+        weak, unlike = self._response.fall(peak.short_term), self._similarity.fall(appearance.to_known)
+        missing = self._absence > 0
+        # A target may change its look for as long as the filter holds on to it, but must return as it was.
+        return weak, unlike * (unlike if missing else weak), appearance.to_known, inside, *own, float(missing)
 
 
 def _within(frame: Frame, place: RotatedBox) -> RotatedBox:
