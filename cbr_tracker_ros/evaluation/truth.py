@@ -20,7 +20,7 @@ _SEPARATORS = (
     re.compile(r',(?!\d+")'),  # commas outside quotes
     re.compile(r"\s*[,;]\s*|\s+"),
 )
-_THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_truth(path: Path) -> Boxes:
@@ -37,6 +37,7 @@ def parse_truth(text: str) -> Boxes:
         raise ValueError("this is not UTF-8 text; save it as UTF-8")
     header: list[str] = []
     boxes: list[list[float]] = []
+    marks: set[str] = set()
     for number, line in enumerate(text.splitlines(), start=1):
         cells = _cells(line)
         if not any(cells) or (cells[0].startswith("#") and cells[0] not in _ABSENT_WORDS and boxes):
@@ -46,7 +47,11 @@ def parse_truth(text: str) -> Boxes:
                 header = _cells(line.lstrip("# "))
             continue
         try:
-            boxes.append(_box([_number(cell) for cell in _box_cells(cells, header)]))
+            values = _box_cells(cells, header)
+            boxes.append(_box([_number(cell) for cell in values]))
+            marks |= {"," if "," in cell else "." for cell in values if "," in cell or _GROUPED.fullmatch(cell)}
+            if len(marks) > 1:
+                raise ValueError("beside decimal commas, a point may mark thousands; use one mark and no grouping")
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
     return np.array(boxes, np.float64).reshape(-1, 4)
@@ -85,7 +90,7 @@ def _box_cells(cells: list[str], header: list[str]) -> list[str]:
 def _number(cell: str) -> float:
     if cell in _ABSENT_WORDS:
         return math.nan
-    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+    if "," in cell and _GROUPED.fullmatch(cell):
         raise ValueError(f"the comma in {cell!r} may mark decimals or thousands; use a decimal point and no grouping")
     try:
         return float(cell.replace(",", "."))

@@ -42,6 +42,7 @@ def test_reads_the_same_however_it_was_saved(form, tmp_path):
         ("1,nan,3,4\n", "is no box"),
         ("1,2,inf,4\n", "is no box"),
         ("1,234;2;3;4\n", "decimals or thousands"),
+        ("1.234;2;3;4\n1;2,5;3;4\n", "line 2: .*a point may mark thousands"),
         ("x1,y1,x2,y2\n1,2,3,4\n", "column 'x2'"),
         ("1,2,3,4".encode("utf-16").decode(errors="replace"), "save it as UTF-8"),
     ],
