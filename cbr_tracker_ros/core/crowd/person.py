@@ -7,8 +7,8 @@ from cbr_tracker_ros.core.casebase.link import CaseLink, DoubtfulView
 from cbr_tracker_ros.core.casebase.names import new_key
 from cbr_tracker_ros.core.features.view import View
 from cbr_tracker_ros.core.identity.faces import Face, pooled
-from cbr_tracker_ros.core.identity.gallery import KEY_QUALITY, retained
-from cbr_tracker_ros.core.identity.verifier import CERTAIN, log_ratio
+from cbr_tracker_ros.core.identity.gallery import KEY_QUALITY, Recognition, retained
+from cbr_tracker_ros.core.identity.verifier import CERTAIN, log_prior, log_ratio
 from cbr_tracker_ros.core.result import TargetKind
 
 # Seconds for which a look waits before it becomes a case. A fade to somebody else shows itself within that time.
@@ -89,8 +89,12 @@ class Person:
         if self.estimate is None or cases is self._searched:
             return
         self._searched = cases
-        found = cases.galleries.retrieve(pooled(self._cases + self._looks()))
-        if found and (found.chance >= CERTAIN or found.person == self.key):
+        looks = self._cases + self._looks()
+        face = pooled(looks)
+        found = cases.galleries.retrieve(face)
+        if self._stored and log_ratio(face, self._stored[0]) + log_prior(len(cases.galleries.persons)) < 0:
+            self._withdraw_key()
+        if found and (found.person == self.key or _suffices(found, face, len(looks))):
             self.key, self.name, self.certainty, self._stored = found.person, found.name, found.chance, [found.face]
             self._pool()
         elif not self.key and cases.learns_strangers and (not found or found.chance < _EVEN):
@@ -115,6 +119,11 @@ class Person:
 
     def report(self, look: View) -> DoubtfulView:
         return DoubtfulView(look, TargetKind.FACE, self._track, verified=True, person=self.key)
+
+    def _withdraw_key(self) -> None:
+        """Later looks have made a stranger likelier than the person who was recognised."""
+        self.key, self.name, self.certainty, self._stored = "", "", 0.0, []
+        self._pool()
 
     def _make_key(self, cases: CaseBase) -> None:
         """From two clear looks that agree and are nobody's. They become its first cases, so they are known again."""
@@ -142,6 +151,14 @@ class Person:
 
     def _looks(self) -> list[Face]:
         return [_face(view) for _, view in self._waiting]
+
+
+def _suffices(found: Recognition, face: Face, looks: int) -> bool:
+    """Blurred faces resemble each other. So a stranger is known again only from a face clear enough for a new key.
+
+    A name is wanted from afar too, and takes a second look there.
+    """
+    return found.chance >= CERTAIN and (face.quality >= KEY_QUALITY or (bool(found.name) and looks > 1))
 
 
 def _face(look: View) -> Face:
