@@ -36,6 +36,8 @@ CHANGES: dict[str, tuple[set[TargetKind], dict[str, object]]] = {
     "no gliding": ({FACE}, {"fusion.glide.Glide.start": lambda *_: None}),
     "no detector": ({FACE}, {"crowd.followers.FaceAnchor": lambda *_, **__: None}),
     "no network": ({OBJECT}, {"objects.follower.create_network": lambda: None}),
+    "no recent template": ({OBJECT}, {"objects.siamese._RECENT_SHARE": 0}),
+    "no colour contrast": ({OBJECT}, {"objects.siamese._COLOUR_WEIGHT": 0}),
     "no size filter": ({OBJECT}, {"fusion.shape.ShapeFilter.refine": lambda self, frame, place, *_: place}),
     "no re-detection": ({OBJECT}, {"objects.follower.ObjectFollower._redetect": lambda *_: None}),
 }

@@ -167,9 +167,8 @@ class ObjectFollower:
         inside = seen.place.box.share_inside(Box.of_frame(frame)) * (not appearance.view.blank)
         own = (proposal.certainty, proposal.similarity) if proposal else (peak.colour, appearance.to_retained)
         weak, unlike = self._response.fall(peak.short_term), self._similarity.fall(appearance.to_known)
-        missing = self._absence > 0
-        # A target may change its look for as long as the filter holds on to it, but must return as it was.
-        return weak, unlike * (unlike if missing else weak), appearance.to_known, inside, *own, float(missing)
+        # A target may change its look for as long as the filter holds on to it, so `unlike` counts only with `weak`.
+        return weak, weak * unlike, appearance.to_known, inside, *own, float(self._absence > 0)
 
 
 def _within(frame: Frame, place: RotatedBox) -> RotatedBox:
