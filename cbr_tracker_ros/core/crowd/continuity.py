@@ -21,7 +21,8 @@ _USUAL_MOVE = 1.0  # the log-odds of a move that the follower still explains
 # These are the changes between two frames of a still face and of a restless one.
 _STILL, _RESTLESS, _USUAL_RATE = 0.01, 0.04, 0.2
 # From the first of these multiples of the usual change to the second, an abrupt one leaves fewer and fewer log-odds.
-_ABRUPT, _LEFT = (6.0, 15.0), (UNBROKEN, -4.0)
+_ABRUPT, _LEFT = (7.0, 18.0), (UNBROKEN, -4.0)
+_SUDDEN = 2.0  # how much more a change counts when the whole picture has changed with it
 # Seconds between checks. While there is something to learn, each wait is so many times the one before.
 _QUICKEST, _BACKOFF, _SLOWEST = 0.15, 3.0, 5.0
 # This much change since the last check asks for another, after a wait that grows with restlessness.
@@ -64,7 +65,9 @@ class Continuity:
         self._window, self._last = window, template_in(window)
         self._at_check = self._last
 
-    def update(self, window: Floats | None, move: float, now: float, step: float, absence: float) -> None:
+    def update(
+        self, window: Floats | None, move: float, now: float, step: float, absence: float, *, sudden: bool = False
+    ) -> None:
         """`window` shows the box in a new frame, while there is one, and `move` is what `move_odds` makes of that."""
         self.odds += (-_DECAY if absence else _RECOVERY) * step + min(move + _USUAL_MOVE, 0)
         self.odds = min(self.odds, UNBROKEN)
@@ -76,7 +79,7 @@ class Continuity:
         if absence > _BLINK or move < BROKEN - UNBROKEN:
             self._break(now, BROKEN)
             self.open = True
-        if absence <= _BLINK and (multiple := change / (usual + _STILL)) > _ABRUPT[0]:
+        if absence <= _BLINK and (multiple := change / (usual + _STILL) * (_SUDDEN if sudden else 1)) > _ABRUPT[0]:
             self._break(now, float(np.interp(multiple, _ABRUPT, _LEFT)))
 
     def note_hidden(self, absence: float, step: float) -> None:

@@ -80,8 +80,9 @@ class Crowd:
         self._clock.advance(seconds)
         now, tracks = self._clock.now, self._tracks
         self._fit(frame)
+        sudden = bool(self._scanner) and self._pace.watch(frame)
         for track in tracks.all:
-            track.update(frame, now)
+            track.update(frame, now, sudden=sudden)
         self._check(frame)
         self._associate()
         tracks.review(self._main.track, now)
@@ -164,16 +165,20 @@ class Crowd:
             for track in self._tracks.all:
                 track.rescale(frame.shape[1] / width, frame.shape[0] / height)
 
+    def _scan_interval(self) -> float | None:
+        """A target that is followed alone needs scans only while it is missing, and if it could be recognised."""
+        if not self._tracks.closed:
+            return self.settings.scan_interval if self._scanner else None
+        (alone,) = self._tracks.all
+        if alone.tracking or not self._followers.embedder:
+            return None
+        return max(self.settings.scan_interval, min(alone.absence / 3, _LONGEST_PATIENCE))
+
     def _plan_scan(self, frame: Frame) -> None:
-        """A target that is followed alone needs a scan only while it is missing, and if it could be recognised."""
-        now, tracks, interval, self._pace.due = self._clock.now, self._tracks, self.settings.scan_interval, False
-        if tracks.closed:
-            if tracks.all[0].tracking or not self._followers.embedder:
-                return
-            interval = max(interval, min(tracks.all[0].absence / 3, _LONGEST_PATIENCE))
-        if self._scanner and len(self._scans) < _SCANS_AWAITED:
+        now, tracks, interval, self._pace.due = self._clock.now, self._tracks, self._scan_interval(), False
+        if interval is not None and len(self._scans) < _SCANS_AWAITED:
             awaited = any(track.following and not (track.id and track.tracking) for track in tracks.all)
-            self._pace.consider(frame, now, interval, awaited=awaited)
+            self._pace.consider(now, interval, awaited=awaited)
         if self._pace.due:
             self._awaited.appendleft((weakref.ref(frame), tracks.moment(now)))
 

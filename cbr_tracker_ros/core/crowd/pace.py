@@ -37,14 +37,19 @@ class Pace:
     """Asks for a scan at a steady interval, at once after a sudden change, and seldom while the picture is still."""
 
     def __init__(self) -> None:
-        self.due = False
+        self.due = self._sudden = False
         self._asked, self._answered, self._usual_change, self._last_change = -math.inf, True, 0.0, 0.0
         self._scanned = self._last = np.zeros(_THUMBNAIL[::-1], np.uint8)
 
-    def consider(self, frame: Frame, now: float, interval: float, *, awaited: bool) -> None:
-        """Set `due` for this frame. `awaited`: a track waits for a scan, though the picture may be still."""
-        thumbnail, waited = cut(frame, Box.of_frame(frame), _THUMBNAIL, grey=True), now - self._asked + _JITTER
-        sudden = self._is_sudden(thumbnail) and self._answered  # never pile requests on a detector that is busy
+    def watch(self, frame: Frame) -> bool:
+        """Take the next frame, and say whether the whole picture has changed suddenly, as at a cut."""
+        self._sudden = self._is_sudden(cut(frame, Box.of_frame(frame), _THUMBNAIL, grey=True))
+        return self._sudden
+
+    def consider(self, now: float, interval: float, *, awaited: bool) -> None:
+        """Set `due` for that frame. `awaited`: a track waits for a scan, though the picture may be still."""
+        thumbnail, waited = self._last, now - self._asked + _JITTER
+        sudden = self._sudden and self._answered  # never pile requests on a detector that is busy
         changed = cv2.norm(thumbnail, self._scanned, cv2.NORM_INF) >= _NOTICEABLE_CHANGE
         reason = changed or awaited or not self._answered or waited >= _STILL_INTERVAL
         self.due = sudden or (waited >= interval and reason)

@@ -94,7 +94,8 @@ class Track:
         self.last_box = self.box
         self._restore(frame)
 
-    def update(self, frame: Frame, now: float) -> None:
+    def update(self, frame: Frame, now: float, *, sudden: bool) -> None:
+        """`sudden`: the whole picture has just changed."""
         step, self._now, self.face = now - self._now, now, None
         self.absence, self.last_box = (0.0, self.box) if self.tracking else (self.absence + step, self.last_box)
         if self.state is State.LOST and not self.chosen:
@@ -106,7 +107,7 @@ class Track:
         self._present = self._presence.update(seen.cues if seen else None, step)
         self.cues, self._match = (seen.cues, seen.match) if seen else (self.cues, self._match)
         if self._followers.faces:
-            self._carry_on(frame, step, familiar=bool(seen and seen.familiar))
+            self._carry_on(frame, step, sudden=sudden, familiar=bool(seen and seen.familiar))
         self.follower.learn(frame, self.confidence)
         if seen and self.tracking:
             self._followers.report(self._key, seen)
@@ -172,11 +173,11 @@ class Track:
             placed = np.asarray(landmarks * (box.w, box.h) + box.centre, np.float32)
         return Target(self.id, result, placed, person.key, person.name, person.certainty * self.continuity.chance)
 
-    def _carry_on(self, frame: Frame, step: float, *, familiar: bool) -> None:
+    def _carry_on(self, frame: Frame, step: float, *, sudden: bool, familiar: bool) -> None:
         """Weigh whether the follower's new box shows the same person as the last."""
         box, present = cast(Follower, self.follower).box, self._present >= CONFIDENT
         move = move_odds(self.last_box, box, self.absence or step) if present else 0.0
-        self.continuity.update(self._window(frame), move, self._now, step, self.absence)
+        self.continuity.update(self._window(frame), move, self._now, step, self.absence, sudden=sudden)
         if not present:
             self.continuity.note_hidden(self.absence, step)
         elif familiar and not self.continuity.checked:  # the best evidence without the network
