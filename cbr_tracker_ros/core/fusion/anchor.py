@@ -13,8 +13,8 @@ ON_THE_FACE = 0.3
 _SIDE = 32  # of the target as the detector sees it, in pixels
 _HEIGHT_SHARE = 0.8  # a face's height changes less than its width when the head turns
 _CLEAR = 0.75  # the detector's score
-_PULL, _ANGLE_PULL = 0.75, 0.15
-_PLAY = 0.2  # the disagreement, in sides, that gets half the pull; small ones are mostly the detector's own noise
+_PULL, _ANGLE_PULL = 0.5, 0.15
+_PLAY = 0.25  # the disagreement, in sides, that gets half the pull; small ones are mostly the detector's own noise
 
 
 class FaceAnchor:

@@ -55,10 +55,10 @@ class _Picture:
     def growth(self, window: Floats) -> float:
         """Of the match at the window's top left, by one Lucas-Kanade step.
 
-        It counts as far as it explains the difference, since a nod or a hand can pass for growth too.
+        It counts only where it explains most of the difference, since a nod or a hand can pass for growth too.
         """
         pixels = window[1 : SIDE - 1, 1 : SIDE - 1].ravel()
         amounts = self._inverse @ (self._changes @ pixels)
         residual, (growth, _, _, gain, _) = pixels - amounts @ self._changes, amounts.tolist()
         explained = growth**2 / self._inverse.item(0)
-        return math.exp(growth / max(gain, 1.0) * explained / (explained + residual @ residual + 1e-6))
+        return math.exp(growth / max(gain, 1.0) * (explained / (explained + residual @ residual + 1e-6)) ** 3)
