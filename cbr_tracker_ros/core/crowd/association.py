@@ -21,8 +21,6 @@ _NEVER = -1e3
 _NEIGHBOUR = 1.0  # the log-odds that a place loses once the box has left the face, as others stand there too
 _SLIPPED = 0.5  # seconds without the detector's word, after which a track's person may be anywhere
 _UNMET = 6  # people who count in the prior beside the missing ones, or the first few strangers would pass too easily
-# Strangers in one room resemble each other. Two perfect looks, which leave one person ample margin, forfeit this much.
-_LOOKALIKE = 4.0
 _SPOILT = 3.0  # the chance that a look is spoilt is this power of the detector's doubt
 _ALIKE, _UNLIKE = 0.7, 10.0  # a similarity of descriptors, and the log-odds lost for each unit below it
 _MERGE_MARGIN = 2.0  # the further log-odds that it takes to change an id
@@ -130,8 +128,7 @@ class _Columns:
     def _ratios(self, face: Face | None) -> Odds:
         ratios = np.zeros(len(self._tracks))
         if face and self._known.any():
-            caution = _LOOKALIKE * (face.quality * self._qualities) ** 4
-            ratios[self._known] = log_ratios(face, self._embeddings, self._qualities) - caution
+            ratios[self._known] = log_ratios(face, self._embeddings, self._qualities)
         return ratios
 
 

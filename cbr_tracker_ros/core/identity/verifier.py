@@ -12,6 +12,8 @@ from cbr_tracker_ros.core.identity.faces import Face
 STRANGER_ODDS = 1.0
 #: The chance from which a face is said to be somebody's.
 CERTAIN = 0.9
+# Strangers in one room resemble each other. Two perfect looks, which leave one person ample margin, forfeit this much.
+_LOOKALIKE = 4.0
 
 
 def verifier_cues(similarities: Floats, expected: Floats) -> Floats:
@@ -24,7 +26,9 @@ def verifier_cues(similarities: Floats, expected: Floats) -> Floats:
 
 def log_ratios(face: Face, embeddings: Floats, qualities: Floats) -> Floats:
     """(N,): the log-likelihood ratio, same person against another, of `face` and each of (N, D) and (N,)."""
-    return verifier_cues(embeddings @ face.embedding, qualities * face.quality) @ shipped_weights("verifier")
+    expected = qualities * face.quality
+    fitted = verifier_cues(embeddings @ face.embedding, expected) @ shipped_weights("verifier")
+    return np.asarray(fitted - _LOOKALIKE * expected**4, np.float32)
 
 
 def log_ratio(face: Face, other: Face) -> float:
