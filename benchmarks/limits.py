@@ -48,7 +48,8 @@ def pictures(folder: Path, side: int) -> Path:
 def crowded_export(path: Path, cases: int) -> Path:
     write_export(path, Contents.initial())
     with closing(sqlite3.connect(path)) as db, db:
-        db.executemany("INSERT INTO cases VALUES (?, 0, 0, '', '', 0, 0, 0, '', '')", zip(range(cases)))
+        others = ", 0" * (len(db.execute("PRAGMA table_info(cases)").fetchall()) - 1)
+        db.executemany(f"INSERT INTO cases VALUES (?{others})", zip(range(cases)))
     return path
 
 
