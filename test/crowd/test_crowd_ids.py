@@ -142,3 +142,10 @@ def test_without_the_network_everybody_may_be_the_forgotten_person(no_models):
     watch(crowd, scene, end=1)
     crowd.forget("anybody")
     assert list(tracked_boxes(watch(crowd, scene, 1, 1.5)[-1])) == [3, 4]
+
+
+@pytest.mark.parametrize("seed", [10, 11, 12])
+def test_a_hidden_face_is_not_claimed_on_the_face_that_passes_in_front(seed):
+    for targets in watch(new_crowd(), crossing(both(), seed)):
+        boxes = list(tracked_boxes(targets).values())
+        assert len(boxes) < 2 or boxes[0].overlap(boxes[1]) <= 0.3

@@ -85,6 +85,7 @@ class Crowd:
             track.update(frame, now, sudden=sudden)
         self._check(frame)
         self._associate()
+        tracks.resolve_overlaps()
         tracks.review(self._main.track, now)
         self._plan_scan(frame)
 

@@ -34,6 +34,7 @@ class Track:
 
     id:      0 while it is tentative, and nobody is told of it.
     chosen:  named by the user, so its follower goes on searching while it is lost.
+    covered: its box overlaps that of a track with a better claim.
     absence: the seconds for which it has not been tracking, and `last_box` where it was before that.
     seen:    when the detector last saw it, and `sightings` how often it has.
     met:     the tracks that one scan saw beside it, which are therefore other people.
@@ -43,7 +44,7 @@ class Track:
     """
 
     def __init__(self, followers: Followers, now: float) -> None:
-        self.id, self.chosen = 0, False
+        self.id, self.chosen, self.covered = 0, False, False
         self.born = self.seen = self._now = now
         self.sightings, self.absence = 0, 0.0
         self._followers, self._key = followers, uuid.uuid4().hex
@@ -62,24 +63,29 @@ class Track:
     @property
     def confidence(self) -> float:
         """The chance that the box is on this target."""
-        if not self._followers.faces:
+        if self.follower is None or not self._followers.faces:
             return self._present
         unconfirmed = self._now - self.seen > _UNCONFIRMED
-        return min(self._present * self.continuity.chance, 0.49 if unconfirmed else 1.0)
+        return min(self._present * self.continuity.chance, 0.49 if unconfirmed or self.covered else 1.0)
 
     @property
     def tracking(self) -> bool:
-        return self.confidence >= CONFIDENT
+        return self.follower is not None and self.confidence >= CONFIDENT
 
     @property
     def state(self) -> State:
-        if self.tracking:
-            return State.TRACKING
-        return State.OCCLUDED if self.follower and self.absence < _OCCLUSION else State.LOST
+        if self.follower is None:
+            return State.LOST
+        return State.TRACKING if self.tracking else State.OCCLUDED if self.absence < _OCCLUSION else State.LOST
 
     @property
     def following(self) -> bool:
         return self.follower is not None
+
+    @property
+    def claim(self) -> tuple[bool, bool, float]:
+        """Of two tracks on one face, the one with the greater claim is taken to be in front."""
+        return bool(self.id), not self.covered, self._presence.odds
 
     @property
     def wants_check(self) -> bool:
@@ -98,6 +104,8 @@ class Track:
         """`sudden`: the whole picture has just changed."""
         step, self._now, self.face = now - self._now, now, None
         self.absence, self.last_box = (0.0, self.box) if self.tracking else (self.absence + step, self.last_box)
+        if self.follower is None and self.continuity.refuted:
+            return  # long gone, so time changes nothing
         if self.state is State.LOST and not self.chosen:
             self.stop()
         if self.follower is None:
@@ -139,7 +147,7 @@ class Track:
     def stop(self) -> None:
         """Free the follower, which is a hundred times the size of the rest. Only a scan finds the target again."""
         if self.follower is not None:
-            self.follower, self._present = None, 0.0
+            self.follower, self._present, self.covered = None, 0.0, False
             self.person.leave()
 
     def refute(self) -> None:

@@ -101,6 +101,14 @@ class Tracks:
         for track in present:
             track.met |= present - {track}
 
+    def resolve_overlaps(self) -> None:
+        """A face that passes in front draws the hidden one's box along, so only one of them is claimed."""
+        front: list[Track] = []
+        for track in sorted((track for track in self.all if track.following), key=lambda t: t.claim, reverse=True):
+            track.covered = any(track.box.overlap(other.box) > ON_THE_FACE for other in front)
+            if track.tracking:
+                front.append(track)
+
     def review(self, main: Track | None, now: float) -> None:
         """Confirm the tentative tracks that have waited long enough, drop the lost ones, and keep within the limits."""
         for track in self.all:

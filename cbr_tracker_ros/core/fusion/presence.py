@@ -23,11 +23,11 @@ class Presence:
 
     def __init__(self, model: str) -> None:
         self._rise, self._fall, self._bias, *self._weights = shipped_weights(model).tolist()
-        self._odds = self._evidence = FIRST_ODDS
+        self.odds = self._evidence = FIRST_ODDS
 
     def update(self, cues: Sequence[float] | None, step: float) -> float:
         """The chance that the box is on the target. Without `cues`, the last ones still hold."""
         if cues is not None:
             self._evidence = self._bias + sum(weight * cue for weight, cue in zip(self._weights, cues, strict=True))
-        self._odds = filtered(self._odds, self._evidence, step, self._rise, self._fall)
-        return chance(self._odds)
+        self.odds = filtered(self.odds, self._evidence, step, self._rise, self._fall)
+        return chance(self.odds)
