@@ -14,7 +14,7 @@ from cbr_tracker_ros.core.fusion.anchor import ON_THE_FACE
 from cbr_tracker_ros.core.result import State
 
 # A new track stays tentative for up to so many seconds, until no missing person is within these log-odds of it.
-_TENTATIVE, _CLEAR_LEAD = 0.3, 2.0
+_TENTATIVE, _CLEAR_LEAD = 0.25, 2.0
 _ORIGINS_LAST = 1.0  # seconds in which a new track may prove to continue another
 _FACES_TRIED = 2  # in one scan, for a target that is followed alone
 
