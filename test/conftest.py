@@ -41,3 +41,8 @@ def shared_models():
 @pytest.fixture
 def no_models(monkeypatch, tmp_path):
     monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
+
+
+@pytest.fixture(params=["shared_models", "no_models"])
+def with_and_without_models(request):
+    request.getfixturevalue(request.param)

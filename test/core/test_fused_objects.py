@@ -18,12 +18,8 @@ from cbr_tracker_ros.core import Box, TargetKind, create_tracker
 from cbr_tracker_ros.core.scenes.demo import demo_scene
 
 
-@pytest.fixture(params=["with NanoTrack", "without models"])
-def kind(request, monkeypatch, tmp_path):
-    if request.param == "with NanoTrack":
-        request.getfixturevalue("shared_models")
-    else:
-        monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
+@pytest.fixture
+def kind(with_and_without_models):
     return TargetKind.OBJECT
 
 

@@ -17,12 +17,8 @@ from cbr_tracker_ros.evaluation.metrics import follow
 SMALL = (320, 240)
 
 
-@pytest.fixture(params=["with YuNet", "without models"])
-def tracker(request, monkeypatch, tmp_path):
-    if request.param == "with YuNet":
-        request.getfixturevalue("shared_models")
-    else:
-        monkeypatch.setenv("CBR_TRACKER_MODELS", str(tmp_path))
+@pytest.fixture
+def tracker(with_and_without_models):
     return create_tracker(target="face")
 
 
